@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(posed VERSION 0.1.0 DESCRIPTION "An animation server" LANGUAGES C CXX)
+
+option(POSED_BUILD_TESTS "Build the tests and benchmarks" ON)
+option(POSED_WITH_GRPC "Build the daemon and the clients, which ThreadSanitizer cannot check" ON)
+option(POSED_WERROR "Treat compiler warnings as errors" OFF)
+set(POSED_SANITIZE "" CACHE STRING "What to pass to -fsanitize=")
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(engine)
+if(POSED_WITH_GRPC)
+  add_subdirectory(proto)
+endif()
+if(POSED_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

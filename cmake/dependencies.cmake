@@ -1,0 +1,26 @@
+# Every dependency comes from the system. `dev` holds the names of Debian's packages.
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(glm CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(meshoptimizer CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+find_package(tl-expected CONFIG REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+if(POSED_WITH_GRPC)
+  find_package(CLI11 CONFIG REQUIRED)
+  find_package(Protobuf REQUIRED) # Debian ships no config file for it.
+  find_package(gRPC CONFIG REQUIRED)
+endif()
+
+if(POSED_BUILD_TESTS)
+  find_package(benchmark CONFIG REQUIRED)
+  find_package(GTest CONFIG REQUIRED)
+endif()

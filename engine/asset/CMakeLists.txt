@@ -1,0 +1,3 @@
+posed_library(asset
+  SOURCES clip.cc skeleton.cc track.cc
+  PUBLIC posed::core)

@@ -1,0 +1,224 @@
+#include "engine/asset/skeleton.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <glm/common.hpp>
+
+#include "engine/asset/limits.h"
+#include "engine/core/hash.h"
+#include "engine/core/text.h"
+
+namespace posed {
+namespace {
+
+// Exporters write 0.99999994 for 1. This much moves nothing by more than a hundredth of the
+// baking bound, and a rig without scale is cheaper to evaluate.
+constexpr float kScaleNoise = 2e-6F;
+
+bool InRange(float value) { return std::abs(value) <= limits::kMagnitude; }
+bool InRange(Vec3 v) { return InRange(v.x) && InRange(v.y) && InRange(v.z); }
+
+Status CheckLabel(std::string_view name) {
+  if (name.size() <= limits::kLabelBytes) return {};
+  return OverLimit("the name {} is longer than the limit of {} bytes", Quoted(name),
+                   limits::kLabelBytes);
+}
+
+Status CheckAndClean(Joint& joint, int joint_count) {
+  POSED_TRY(CheckLabel(joint.name));
+  if (joint.parent < kNoJoint || joint.parent >= joint_count) {
+    return Invalid("its parent {} does not exist", joint.parent);
+  }
+  Transform& rest = joint.rest;
+  if (!InRange(rest.translation) || !InRange(rest.scale) || !IsFinite(rest.rotation)) {
+    return Invalid("its rest pose holds NaN or a number beyond {:g}", limits::kMagnitude);
+  }
+  if (joint.inverse_bind && !IsFinite(*joint.inverse_bind)) {
+    return Invalid("its inverse bind matrix holds NaN or infinity");
+  }
+  // Leaving a unit quaternion alone makes a skeleton survive a round trip through its definition.
+  if (std::abs(glm::dot(rest.rotation, rest.rotation) - 1) > 1e-6F) {
+    rest.rotation = Normalize(rest.rotation);
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::abs(rest.scale[axis] - 1) <= kScaleNoise) rest.scale[axis] = 1;
+  }
+  return {};
+}
+
+Status CheckSkin(const Skin& skin, int joint_count) {
+  if (skin.joints.size() != skin.inverse_binds.size()) {
+    return Invalid("it has {} joints but {} inverse bind matrices", skin.joints.size(),
+                   skin.inverse_binds.size());
+  }
+  for (size_t i = 0; i < skin.joints.size(); ++i) {
+    if (skin.joints[i] < 0 || skin.joints[i] >= joint_count) {
+      return Invalid("joint {} does not exist", skin.joints[i]);
+    }
+    if (!IsFinite(skin.inverse_binds[i])) {
+      return Invalid("inverse bind matrix {} holds NaN or infinity", i);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::shared_ptr<const Skeleton>> Skeleton::Create(SkeletonDefinition definition) {
+  if (definition.joints.empty()) return Invalid("a skeleton needs at least one joint");
+  if (definition.joints.size() > limits::kJoints) {
+    return OverLimit("{} joints are more than the limit of {}", definition.joints.size(),
+                     limits::kJoints);
+  }
+  POSED_TRY(CheckLabel(definition.name));
+  const auto count = static_cast<int>(definition.joints.size());
+  for (int i = 0; i < count; ++i) {
+    Joint& joint = definition.joints[i];
+    POSED_TRY(
+        Within(fmt::format("joint {} {}", i, Quoted(joint.name)), CheckAndClean(joint, count)));
+  }
+  for (const Skin& skin : definition.skins) {
+    POSED_TRY(Within("skin " + Quoted(skin.name), CheckSkin(skin, count)));
+  }
+
+  std::shared_ptr<Skeleton> skeleton(new Skeleton(std::move(definition)));
+  POSED_TRY(skeleton->SortJoints());
+  POSED_TRY(skeleton->IndexCurves());
+  POSED_TRY(skeleton->ComputeRestPose());
+  skeleton->NameJoints();
+  skeleton->ComputeHash();
+  return skeleton;
+}
+
+Status Skeleton::SortJoints() {
+  for (const Joint& joint : joints()) parents_.push_back(joint.parent);
+  std::vector<int> depths(parents_.size());
+  for (int joint = 0; joint < joint_count(); ++joint) {
+    int above = joint;
+    for (; parents_[above] != kNoJoint; above = parents_[above]) {
+      if (++depths[joint] > joint_count()) {
+        return Invalid("joint {} {} is its own ancestor: the parents form a cycle", above,
+                       Quoted(joints()[above].name));
+      }
+    }
+    if (depths[joint] >= limits::kJointDepth) {
+      return OverLimit("joint {} {} is nested deeper than the limit of {}", joint,
+                       Quoted(joints()[joint].name), limits::kJointDepth);
+    }
+    order_.push_back(joint);
+  }
+  // Level by level, so that neighbours in the order seldom wait for each other's results.
+  std::ranges::stable_sort(order_, {}, [&](int joint) { return depths[joint]; });
+  return {};
+}
+
+Status Skeleton::IndexCurves() {
+  if (curves().size() > limits::kCurves) {
+    return OverLimit("{} curves are more than the limit of {}", curves().size(), limits::kCurves);
+  }
+  curve_ranges_.resize(parents_.size());
+  for (int i = 0; i < curve_count(); ++i) {
+    const Curve& curve = curves()[i];
+    POSED_TRY(CheckLabel(curve.name));
+    if (curve.joint < 0 || curve.joint >= joint_count()) {
+      return Invalid("curve {}: joint {} does not exist", Quoted(curve.name), curve.joint);
+    }
+    if (!InRange(curve.rest)) {
+      return Invalid("curve {}: its rest value is NaN or too large", Quoted(curve.name));
+    }
+    CurveRange& range = curve_ranges_[curve.joint];
+    if (range.count == 0) range.first = i;
+    if (range.first + range.count++ != i) {
+      return Invalid("curve {}: list the curves of one joint together", Quoted(curve.name));
+    }
+  }
+  return {};
+}
+
+Status Skeleton::ComputeRestPose() {
+  std::vector<Transform> rest;
+  for (const Joint& joint : joints()) rest.push_back(joint.rest);
+  rest_model_.resize(rest.size());
+  ToModel(rest, rest_model_);
+  for (int i = 0; i < joint_count(); ++i) {
+    const Affine& model = rest_model_[i];
+    if (!InRange(model.x) || !InRange(model.y) || !InRange(model.z) || !InRange(model.origin)) {
+      return Invalid("joint {} {}: the scales above it take it beyond {:g}", i,
+                     Quoted(joints()[i].name), limits::kMagnitude);
+    }
+    inverse_binds_.push_back(joints()[i].inverse_bind.value_or(Inverse(model)));
+  }
+  return {};
+}
+
+void Skeleton::NameJoints() {
+  paths_.resize(parents_.size());
+  for (const int joint : order_) {
+    const std::string& name = joints()[joint].name;
+    std::string& path = paths_[joint];
+    path = parents_[joint] == kNoJoint ? name : paths_[parents_[joint]] + "/" + name;
+    if (name.empty()) path += fmt::format("~{}", joint);
+    while (by_path_.contains(path)) path += fmt::format("~{}", joint);
+    by_path_.emplace(path, joint);
+    if (!name.empty()) by_name_.emplace(name, joint);
+  }
+}
+
+void Skeleton::ComputeHash() {
+  Hasher hasher;
+  for (const Joint& joint : joints()) hasher.AddText(joint.name).Add(joint.parent).Add(joint.rest);
+  for (const Curve& curve : curves()) hasher.AddText(curve.name).Add(curve.joint).Add(curve.rest);
+  for (const Skin& skin : skins()) hasher.AddAll(skin.joints).AddAll(skin.inverse_binds);
+  hash_ = hasher.AddAll(inverse_binds_).value();
+}
+
+std::optional<int> Skeleton::FindPath(std::string_view path) const {
+  const auto found = by_path_.find(path);
+  return found == by_path_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<int> Skeleton::FindUniqueName(std::string_view name) const {
+  return by_name_.count(name) == 1 ? std::optional(by_name_.find(name)->second) : std::nullopt;
+}
+
+Result<int> Skeleton::Find(std::string_view path_or_name) const {
+  if (const auto joint = FindPath(path_or_name)) return *joint;
+  if (const auto joint = FindUniqueName(path_or_name)) return *joint;
+  if (auto [first, end] = by_name_.equal_range(path_or_name); first != end) {
+    return Invalid("the joint name {} is ambiguous: use a path, such as {} or {}",
+                   Quoted(path_or_name), Quoted(path(first->second)),
+                   Quoted(path(std::next(first)->second)));
+  }
+  std::vector<std::string_view> known;
+  for (const Joint& joint : joints()) known.emplace_back(joint.name);
+  known.insert(known.end(), paths_.begin(), paths_.end());
+  return NotFound("there is no joint {}{}", Quoted(path_or_name), Suggestion(path_or_name, known));
+}
+
+bool Skeleton::Descends(int joint, int ancestor) const {
+  for (int above = parents_[joint]; above != kNoJoint; above = parents_[above]) {
+    if (above == ancestor) return true;
+  }
+  return false;
+}
+
+void Skeleton::ToModel(std::span<const Transform> local, std::span<Affine> model) const {
+  for (const int joint : order_) {
+    const Affine matrix = ToAffine(local[joint]);
+    model[joint] = parents_[joint] == kNoJoint ? matrix : model[parents_[joint]] * matrix;
+  }
+}
+
+float RigSize(std::span<const Affine> model) {
+  Vec3 low = model.front().origin;
+  Vec3 high = low;
+  for (const Affine& joint : model) {
+    low = glm::min(low, joint.origin);
+    high = glm::max(high, joint.origin);
+  }
+  const Vec3 sides = high - low;
+  return std::max({1.0F, sides.x, sides.y, sides.z});
+}
+
+}  // namespace posed

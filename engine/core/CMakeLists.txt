@@ -1,0 +1,4 @@
+posed_library(core
+  SOURCES hash.cc math.cc text.cc time.cc trig.cc
+  PUBLIC fmt::fmt glm::glm tl::expected
+  PRIVATE PkgConfig::xxhash)

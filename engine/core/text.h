@@ -1,0 +1,34 @@
+// Users' text, made fit for messages.
+
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "engine/core/result.h"
+
+namespace posed {
+
+// `text` with control characters and bytes that are not UTF-8 spelled out, so that it cannot forge
+// a log line or steer a terminal.
+std::string Printable(std::string_view text);
+
+// Printable, shortened if long, and in single quotes.
+std::string Quoted(std::string_view text);
+
+// `text` if it is UTF-8. Otherwise the stray bytes are read as Latin-1, as old exporters meant
+// them.
+std::string ToUtf8(std::string_view text);
+
+// "; did you mean 'walk'?" if one of `known` is close to `given`, and otherwise nothing.
+std::string Suggestion(std::string_view given, std::span<const std::string_view> known);
+
+// The rule for names of assets and worlds, which end up in paths, logs and addresses: 1 to 128
+// letters, digits, '_', '-' and '.', not starting with either of the last two.
+Status CheckName(std::string_view kind, std::string_view name);
+
+// The nearest thing to `text` that CheckName accepts.
+std::string MakeName(std::string_view text);
+
+}  // namespace posed
