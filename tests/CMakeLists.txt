@@ -1,2 +1,8 @@
 add_subdirectory(support)
 add_subdirectory(engine)
+add_subdirectory(server)
+add_subdirectory(bench)
+if(POSED_WITH_GRPC)
+  add_subdirectory(client)
+  add_subdirectory(e2e)
+endif()

@@ -1,6 +1,7 @@
 posed_library(test_support
-  SOURCES corpus.cc scratch_folder.cc
-  PUBLIC posed::core)
+  SOURCES corpus.cc process.cc scratch_folder.cc
+  PUBLIC posed::core
+  PRIVATE GTest::gtest)
 
 posed_library(oracle
   SOURCES oracle.cc

@@ -1,0 +1,123 @@
+#include "tests/support/process.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <stdexcept>
+#include <thread>
+
+#include <gtest/gtest.h>
+
+namespace posed::test {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+constexpr auto kPoll = std::chrono::milliseconds(5);
+
+// Tests are built into test/, beside bin/.
+std::string Locate(std::string_view program) {
+  if (program.find('/') != std::string_view::npos) return std::string(program);
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "bin" /
+         program;
+}
+
+std::vector<std::string> Prepend(std::vector<std::string> arguments, const std::string& flag,
+                                 const std::string& value) {
+  arguments.insert(arguments.begin(), {flag, value});
+  return arguments;
+}
+
+}  // namespace
+
+Process::Process(std::string_view program, const std::vector<std::string>& arguments) {
+  std::vector<std::string> words = {Locate(program)};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  const std::string out_path = folder_.Write("out", "");
+  const std::string err_path = folder_.Write("err", "");
+
+  pid_ = fork();
+  if (pid_ < 0) throw std::runtime_error("cannot start " + words[0]);
+  if (pid_ == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    dup2(open(out_path.c_str(), O_WRONLY), STDOUT_FILENO);
+    dup2(open(err_path.c_str(), O_WRONLY), STDERR_FILENO);
+    execv(argv[0], argv.data());
+    _exit(127);
+  }
+}
+
+Process::~Process() {
+  if (!Running()) return;
+  Signal(SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+bool Process::Running() {
+  if (int status = 0; code_ < 0 && waitpid(pid_, &status, WNOHANG) == pid_) {
+    code_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+  return code_ < 0;
+}
+
+void Process::Signal(int signal) const {
+  if (code_ < 0) kill(pid_, signal);
+}
+
+Exit Process::Wait(std::chrono::seconds patience) {
+  const Clock::time_point deadline = Clock::now() + patience;
+  while (Running()) {
+    if (Clock::now() > deadline) throw std::runtime_error("still running: " + err());
+    std::this_thread::sleep_for(kPoll);
+  }
+  return {code_, out(), err()};
+}
+
+Exit Posectl(const std::vector<std::string>& arguments) {
+  return Process("posectl", arguments).Wait();
+}
+
+Daemon::Daemon(std::vector<std::string> arguments)
+    : process_("posed", Prepend(std::move(arguments), "--listen", "127.0.0.1:0")) {
+  constexpr std::string_view kReady = "listening on ";
+  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(200);
+  while (address_.empty()) {
+    std::this_thread::sleep_for(kPoll);
+    const std::string log = process_.err();
+    if (!process_.Running() || Clock::now() > deadline) {
+      throw std::runtime_error("posed did not start: " + process_.err());
+    }
+    const size_t start = log.find(kReady);
+    const size_t end = log.find('\n', start);
+    if (end != std::string::npos) {
+      address_ = log.substr(start + kReady.size(), end - start - kReady.size());
+    }
+  }
+}
+
+Daemon::~Daemon() {
+  try {
+    const Exit exit = Stop();
+    EXPECT_EQ(exit.code, 0) << exit.err;
+  } catch (const std::runtime_error& error) {
+    ADD_FAILURE() << error.what();
+  }
+}
+
+Exit Daemon::Posectl(std::vector<std::string> arguments) const {
+  return test::Posectl(Prepend(std::move(arguments), "--server", address_));
+}
+
+Exit Daemon::Stop() {
+  process_.Signal(SIGTERM);
+  return process_.Wait(std::chrono::seconds(60));
+}
+
+}  // namespace posed::test
