@@ -1,0 +1,61 @@
+#include "engine/demo/mannequin.h"
+
+#include <algorithm>
+#include <span>
+
+#include "engine/demo/gait.h"
+#include "engine/demo/gestures.h"
+#include "engine/demo/take.h"
+
+namespace posed {
+namespace demo {
+namespace {
+
+std::vector<Take> Takes() {
+  return {Idle(),
+          Cycle("walk", Walk()),
+          Cycle("run", Run()),
+          Cycle("walk_back", WalkBack()),
+          Cycle("step_left", SideStep(kLeft)),
+          Cycle("step_right", SideStep(kRight)),
+          Jump(),
+          WaveHello(),
+          Attack()};
+}
+
+MannequinTiming::Interval InSeconds(FrameRange range) {
+  return {range.begin / kFrameRate, range.end / kFrameRate};
+}
+
+MannequinTiming::Foot TimeFoot(std::span<const Footstep> steps, double frames) {
+  MannequinTiming::Foot foot;
+  for (const Footstep& step : steps) {
+    if (step.lift <= 0 || step.strike >= frames) continue;
+    if (step.strike >= 0) foot.strikes.push_back(step.strike / kFrameRate);
+    foot.contacts.push_back(InSeconds({std::max(step.strike, 0.0), std::min(step.lift, frames)}));
+  }
+  return foot;
+}
+
+MannequinTiming TimeTake(const Take& take) {
+  return {take.name, take.loops, TimeFoot(take.footwork[kLeft], take.frames),
+          TimeFoot(take.footwork[kRight], take.frames),
+          take.hit ? std::optional(InSeconds(*take.hit)) : std::nullopt};
+}
+
+}  // namespace
+}  // namespace demo
+
+SourceAsset MakeMannequin() {
+  SourceAsset asset{demo::MakeSkeleton()};
+  for (const demo::Take& take : demo::Takes()) asset.clips.push_back(Record(take, *asset.skeleton));
+  return asset;
+}
+
+std::vector<MannequinTiming> MannequinTimings() {
+  std::vector<MannequinTiming> timings;
+  for (const demo::Take& take : demo::Takes()) timings.push_back(demo::TimeTake(take));
+  return timings;
+}
+
+}  // namespace posed
