@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "client/lib/failure.h"
+#include "posed/client/client.h"
+#include "posed/v1/asset_service.grpc.pb.h"
+#include "posed/v1/stream_service.grpc.pb.h"
+#include "posed/v1/world_service.grpc.pb.h"
+
+namespace posed::client {
+
+// The gRPC side of a Client, which its copies and its streams share.
+class Connection {
+ public:
+  Connection(std::string_view address, const Options& options);
+
+  const std::string& address() const { return address_; }
+  const Options& options() const { return options_; }
+
+  v1::AssetService::Stub& assets() const { return *assets_; }
+  v1::WorldService::Stub& worlds() const { return *worlds_; }
+  v1::StreamService::Stub& streams() const { return *streams_; }
+
+  // The daemon's own words where it answered, and otherwise what went wrong on the way.
+  Failure Explain(const grpc::Status& status) const;
+
+ private:
+  std::string address_;
+  Options options_;
+  std::shared_ptr<grpc::Channel> channel_;
+  std::unique_ptr<v1::AssetService::Stub> assets_;
+  std::unique_ptr<v1::WorldService::Stub> worlds_;
+  std::unique_ptr<v1::StreamService::Stub> streams_;
+};
+
+}  // namespace posed::client

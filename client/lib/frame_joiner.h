@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "posed/client/result.h"
+#include "posed/client/watcher.h"
+
+namespace posed::client {
+
+// Puts the messages of a Watch stream together, and holds them to the order that it promises.
+class FrameJoiner {
+ public:
+  // The frame that `part` completes, if it does.
+  Result<std::optional<Frame>> Add(v1::WatchResponse part);
+
+  // Whether a frame has been started and not completed.
+  bool midway() const { return next_part_ > 0; }
+
+ private:
+  Frame frame_;
+  uint32_t next_part_ = 0;
+  std::optional<uint64_t> last_tick_;  // Of the last whole frame.
+};
+
+}  // namespace posed::client

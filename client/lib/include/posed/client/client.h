@@ -1,0 +1,81 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "posed/client/batch.h"
+#include "posed/client/result.h"
+#include "posed/client/watcher.h"
+#include "posed/v1/asset_service.pb.h"
+#include "posed/v1/stream_service.pb.h"
+#include "posed/v1/world_service.pb.h"
+
+namespace posed::client {
+
+inline constexpr std::string_view kDefaultAddress = "127.0.0.1:7470";
+
+struct Options {
+  // How long a call may take.
+  std::chrono::milliseconds timeout = std::chrono::seconds(30);
+  // The same for UploadAsset and PutClip, which bake, and for Step.
+  std::chrono::milliseconds long_timeout = std::chrono::minutes(10);
+};
+
+// A file in the caller's memory.
+struct File {
+  std::string_view path;  // Relative, with '/', as the other files refer to it.
+  std::string_view data;
+};
+
+// Called on the uploading thread after each chunk, with counts of bytes.
+using UploadProgress = std::function<void(uint64_t sent, uint64_t total)>;
+
+// A connection to a daemon, made at the first call and again whenever it is lost. Each method waits
+// for the call of its name in proto/posed/v1, where the messages are described. Any number of
+// threads may call at once, and copies share the connection.
+class Client {
+ public:
+  // `address` is HOST:PORT.
+  explicit Client(std::string_view address = kDefaultAddress, const Options& options = {});
+
+  const std::string& address() const;
+
+  // Sends `header`, which names the asset, and then the files in chunks.
+  Result<v1::UploadAssetResponse> UploadAsset(const v1::UploadAssetRequest& header,
+                                              std::span<const File> files,
+                                              const UploadProgress& progress = {}) const;
+  Result<v1::CreateAssetResponse> CreateAsset(const v1::CreateAssetRequest& request) const;
+  Result<v1::PutClipResponse> PutClip(const v1::PutClipRequest& request) const;
+  Result<v1::GetAssetResponse> GetAsset(const v1::GetAssetRequest& request) const;
+  Result<v1::DeleteAssetResponse> DeleteAsset(const v1::DeleteAssetRequest& request) const;
+  Result<v1::SampleClipResponse> SampleClip(const v1::SampleClipRequest& request) const;
+
+  Result<v1::CreateWorldResponse> CreateWorld(const v1::CreateWorldRequest& request) const;
+  Result<v1::GetWorldResponse> GetWorld(const v1::GetWorldRequest& request) const;
+  Result<v1::DeleteWorldResponse> DeleteWorld(const v1::DeleteWorldRequest& request) const;
+  Result<v1::StepResponse> Step(const v1::StepRequest& request) const;
+  Result<v1::GetActorResponse> GetActor(const v1::GetActorRequest& request) const;
+  Result<v1::GetPoseResponse> GetPose(const v1::GetPoseRequest& request) const;
+
+  // These succeed when the batch was taken. Each command has an outcome of its own in the reply.
+  Result<v1::ApplyResponse> Apply(const v1::ApplyRequest& request) const;
+  Result<v1::ApplyResponse> Apply(std::string world, Batch batch) const;
+
+  // These follow the pages to the end, and return them as one. Its tick is the last page's.
+  Result<v1::ListAssetsResponse> ListAssets(v1::ListAssetsRequest request = {}) const;
+  Result<v1::ListWorldsResponse> ListWorlds(v1::ListWorldsRequest request = {}) const;
+  Result<v1::ListActorsResponse> ListActors(v1::ListActorsRequest request) const;
+
+  // A stream has no timeout. If it cannot start, its first Next says why.
+  Watcher Watch(const v1::WatchRequest& request) const;
+
+ private:
+  std::shared_ptr<const Connection> connection_;
+};
+
+}  // namespace posed::client
