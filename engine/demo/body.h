@@ -29,6 +29,8 @@ inline constexpr DVec3 kBall{0, -0.06, 0.14};   // The toe joint.
 struct Placement {
   DVec3 position{0};
   double yaw = 0;  // To the left.
+
+  bool operator==(const Placement&) const = default;
 };
 
 // A placement given in the space of `parent`, in the space that `parent` is given in.

@@ -31,7 +31,7 @@ double ArcHeight(const std::array<double, 4>& arc, double u) {
          (arc[0] * v * v * v + 2 * u * v * (arc[1] * v + arc[2] * u) + arc[3] * u * u * u);
 }
 
-// Leaves and arrives at the rates of the two rolls, so that the knee feels no jolt.
+// Leaves and arrives at the rates of the two rolls. Only the arc adds a push-off and an impact.
 Foot Swinging(const Footstep& last, const Footstep& next, double frame) {
   const double frames = next.strike - last.lift;
   const double u = (frame - last.lift) / frames;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "engine/demo/spline.h"
 
@@ -24,7 +25,24 @@ Footstep PlaceStep(const Gait& gait, const RootPath& path, Side side, double str
   step.print = path(middle) * step.print;
   step.strike_pitch *= effort;
   step.lift_pitch *= effort;
+
+  // A foot that is to land flatter comes in lower, and its toes would scuff halfway.
+  constexpr double kScuffRoom = 0.06;
+  const double flatter = 1 - Effort(gait, path, middle + gait.cycle);
+  step.arc[1] += kScuffRoom * flatter;
+  step.arc[2] += kScuffRoom * flatter;
   return step;
+}
+
+// A foot with nowhere to go stays down, so that a path at rest does not march on the spot.
+void Append(Footstep step, std::vector<Footstep>& steps) {
+  if (!steps.empty() && steps.back().print == step.print) {
+    step.strike = steps.back().strike;
+    step.flat = steps.back().flat;
+    step.strike_pitch = steps.back().strike_pitch;
+    steps.pop_back();
+  }
+  steps.push_back(step);
 }
 
 void MoveBody(const Gait& gait, double phase, double effort, Controls& body) {
@@ -44,7 +62,7 @@ void MoveBody(const Gait& gait, double phase, double effort, Controls& body) {
     Arm& arm = body.arms[side] = gait.arm;
     arm.swing += swing;
     arm.reach += 0.15 * swing;
-    arm.twist -= 0.3 * swing;  // The leading hand comes in towards the middle.
+    arm.twist -= 0.2 * swing;  // The leading hand comes in towards the middle.
     arm.elbow += at(gait.elbow, own_phase);
     arm.wrist += 0.15 * at(gait.arm_swing, own_phase - 0.15);
   }
@@ -54,17 +72,17 @@ void MoveBody(const Gait& gait, double phase, double effort, Controls& body) {
 
 Gait Walk() {
   return {.velocity = {0, 0, 1.4},
-          .cycle = 32,
-          .step = {.print = {{0.07, 0, -0.145}, 5},
+          .cycle = 30,
+          .step = {.print = {{0.07, 0, -0.115}, 5},
                    .flat = 4,
                    .peel = 8,
-                   .lift = 19,
+                   .lift = 18,
                    .strike_pitch = -18,
-                   .lift_pitch = 52,
-                   .arc = {0.03, 0.02, 0, 0.04}},
-          .crouch = 0.029,
+                   .lift_pitch = 63,
+                   .arc = {0.05, 0.01, 0, 0.03}},
+          .crouch = 0.026,
           .lean = 3,
-          .bob = {0.017, 0.28},
+          .bob = {0.015, 0.28},
           .shift = {0.02, 0.3},
           .hips_yaw = {6, 0.5},
           .hips_roll = {3, 0.16},
@@ -79,21 +97,21 @@ Gait Run() {
   return {.velocity = {0, 0, 3.8},
           .cycle = 22,
           .step = {.print = {{0.055, 0, -0.125}, 4},
-                   .flat = 1,
-                   .peel = 1.5,
+                   .flat = 1.5,
+                   .peel = 2,
                    .lift = 6,
-                   .strike_pitch = -5,
-                   .lift_pitch = 46,
-                   .arc = {0.2, 0.5, 0.2, 0.08}},
-          .crouch = 0.055,
+                   .strike_pitch = -7,
+                   .lift_pitch = 48,
+                   .arc = {0.22, 0.48, 0.1, 0.08}},
+          .crouch = 0.063,
           .lean = 10,
-          .bob = {0.033, 0.38},
+          .bob = {0.03, 0.375},
           .shift = {0.01, 0.15},
           .hips_yaw = {6, 0.42},
           .hips_roll = {3, 0.12},
           .chest_yaw = {12, 0.89},
           .chest_roll = {1.5, 0.65},
-          .arm = {.twist = -12, .spread = 13, .swing = -6, .elbow = 92, .grip = 70},
+          .arm = {.twist = -2, .spread = 13, .swing = -6, .elbow = 92, .grip = 70},
           .arm_swing = {34, 0.4},
           .elbow = {14, 0.46}};
 }
@@ -133,8 +151,8 @@ Gait SideStep(Side towards) {
                    .lift = 14,
                    .strike_pitch = 12,
                    .lift_pitch = 16,
-                   .arc = {0.04, 0.05, 0.05, 0.04}},
-          .crouch = 0.045,
+                   .arc = {0.04, 0.055, 0.04, 0.016}},
+          .crouch = 0.036,
           .lean = 5,
           .bob = {0.008, 0.3},
           .shift = {0.04, 0.29},
@@ -152,7 +170,7 @@ Take FollowPath(std::string name, const Gait& gait, RootPath path, int frames) {
   for (const Side side : kSides) {
     const int first = side == kLeft ? 0 : -gait.cycle / 2;
     for (int strike = first; strike < frames + gait.cycle; strike += gait.cycle) {
-      take.footwork[side].push_back(PlaceStep(gait, path, side, strike));
+      Append(PlaceStep(gait, path, side, strike), take.footwork[side]);
     }
   }
   take.perform = [gait, path = std::move(path)](double frame, Controls& body) {

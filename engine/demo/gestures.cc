@@ -39,7 +39,7 @@ Footstep Landing(Footstep step, double strike, double flat, double pitch) {
 
 // The gestures are offsets from this.
 void Stand(Controls& body) {
-  body.shift = {0, -0.011, 0};
+  body.shift = {0, -0.008, 0};
   body.arms.fill({.twist = -8, .spread = 7, .swing = -2, .elbow = 16, .wrist = 4, .grip = 25});
 }
 
@@ -57,7 +57,7 @@ void PerformIdle(double frame, Controls& body) {
   const double weight = 1.1 * Wave(phase) + 0.1 * Wave(3 * phase);  // It dwells on each leg.
   const double breath = Wave(2 * phase);
   Stand(body);
-  body.shift += DVec3(0.028 * weight, -0.002 * weight * weight, 0.004 * breath);
+  body.shift += DVec3(0.028 * weight, -0.003 * weight * weight, 0.004 * breath);
   body.hips = {0, 1.5 * weight, 2.5 * weight};
   body.chest = {-1.2 * breath, -lagging(phase, 0.06), -1.2 * lagging(phase, 0.04)};
   body.head = {-0.6 * lagging(2 * phase, 0.08), 3 * lagging(phase, 0.15), 0};
@@ -78,7 +78,7 @@ void PerformJump(double frame, Controls& body) {
   const auto curve = CurvesAt(frame);
   constexpr double kGravity = 9.81 / (kFrameRate * kFrameRate);
   constexpr double kLaunch = kGravity * (kTouchDown - kTakeOff) / 2;  // Metres a frame.
-  constexpr double kOnTiptoe = 0.035;
+  constexpr double kOnTiptoe = 0.04;
   // With these slopes, the cubic between take-off and touch-down is the parabola of free fall.
   const double height = curve({{0, 0},
                                {11, -0.23},
@@ -93,7 +93,7 @@ void PerformJump(double frame, Controls& body) {
   body.chest.pitch = curve({{0, 0}, {11, 42}, {21, -5}, {31, 6}, {40, 34}, {54, 0}});
   body.head.pitch = curve({{0, 0}, {10, 14}, {20, -10}, {32, 6}, {42, 15}, {54, 0}});
   for (Arm& arm : body.arms) {
-    arm.swing += curve({{0, 0}, {10, -45}, {21, 125}, {32, 40}, {39, 48}, {50, -4}, {54, 0}});
+    arm.swing += curve({{0, 0}, {10, -35}, {21, 125}, {32, 40}, {39, 48}, {50, -4}, {54, 0}});
     arm.spread += curve({{0, 0}, {14, 4}, {23, 14}, {32, 24}, {54, 0}});
     arm.elbow += curve({{0, 0}, {12, -4}, {20, 40}, {31, 18}, {41, 34}, {54, 0}});
     arm.shrug += curve({{12, 0}, {22, 12}, {37, -3}, {54, 0}});
@@ -136,18 +136,18 @@ void PerformWave(double frame, Controls& body) {
   arm.grip -= 22 * raised;
 }
 
-constexpr double kLunge = 0.35;
-constexpr FrameRange kHit{16, 19};
+constexpr double kLunge = 0.45;
+constexpr FrameRange kHit{15, 19};
 
 // A forehand cut from high on the right to low on the left. The hips turn first, then the chest,
 // the arm and the wrist, as in a whip.
 void PerformAttack(double frame, Controls& body) {
   const auto curve = CurvesAt(frame);
   Stand(body);
-  body.root.position.z = kLunge * curve({{6, 0}, {17, 0.6}, {25, 0.75}, {38, 1}});
+  body.root.position.z = kLunge * curve({{5, 0}, {17, 0.6}, {25, 0.8}, {38, 1}});
   body.shift += DVec3(curve({{0, 0}, {8, -0.05}, {17, 0.01}, {29, 0.055}, {42, 0}}),
-                      curve({{0, 0}, {9, -0.03}, {19, -0.09}, {31, -0.025}, {42, 0}}),
-                      curve({{0, 0}, {8, -0.03}, {18, 0.01}, {42, 0}}));
+                      curve({{0, 0}, {7, -0.018}, {12, -0.018}, {19, -0.08}, {31, -0.02}, {42, 0}}),
+                      curve({{0, 0}, {7, -0.02}, {19, 0.03}, {42, 0}}));
   body.hips.yaw = curve({{0, 0}, {10, -22}, {18, 14}, {24, 15}, {40, 0}});
   body.hips.pitch = curve({{8, 0}, {19, 10}, {40, 0}});
   body.chest.yaw = curve({{0, 0}, {12, -48}, {19, 30}, {23, 36}, {42, 0}});
@@ -159,9 +159,9 @@ void PerformAttack(double frame, Controls& body) {
   Arm& arm = body.arms[kRight];
   arm.shrug += curve({{0, 0}, {12, 12}, {20, 0}});
   arm.reach += curve({{0, 0}, {12, -10}, {19, 16}, {42, 0}});
-  arm.spread += curve({{0, 0}, {11, 85}, {14, 88}, {17, 72}, {21, 48}, {26, 42}, {40, 0}});
-  arm.sweep += curve({{0, 0}, {5, 15}, {13, -15}, {17, 65}, {21, 100}, {26, 96}, {42, 0}});
-  arm.twist += curve({{0, 0}, {13, 95}, {17, 55}, {22, 15}, {32, -20}, {42, 0}});
+  arm.spread += curve({{0, 0}, {11, 85}, {14, 88}, {17, 72}, {21, 56}, {27, 48}, {40, 0}});
+  arm.sweep += curve({{0, 0}, {5, 15}, {13, -15}, {17, 65}, {21, 98}, {26, 90}, {42, 0}});
+  arm.twist += curve({{0, 0}, {13, 95}, {17, 55}, {22, 15}, {32, -5}, {42, 0}});
   arm.elbow += curve({{0, 0}, {9, 80}, {14, 84}, {18, -2}, {24, 16}, {32, 30}, {42, 0}});
   arm.wrist += curve({{0, 0}, {15, -28}, {20, 18}, {42, 0}});
   arm.grip += curve({{0, 0}, {7, 60}, {30, 60}, {42, 0}});
@@ -192,9 +192,9 @@ Take WaveHello() { return {"wave", 72, false, StandingStill(), PerformWave}; }
 // The left foot steps into the cut, and the right follows in the recovery.
 Take Attack() {
   Footwork footwork;
-  footwork[kLeft] = {Leaving(Standing(kLeft), 3, 7, 14, 0.05),
+  footwork[kLeft] = {Leaving(Standing(kLeft), 3, 7, 14, 0.03),
                      Landing(Standing(kLeft, kLunge), kHit.begin, kHit.begin + 3, -14)};
-  footwork[kRight] = {Leaving(Standing(kRight), 9, 27, 36, 0.03),
+  footwork[kRight] = {Leaving(Standing(kRight), 8, 26, 42, 0.03),
                       Landing(Standing(kRight, kLunge), 36, 40, 8)};
   return {"attack", 42, false, footwork, PerformAttack, kHit};
 }
