@@ -9,6 +9,9 @@ namespace posed::limits {
 
 inline constexpr size_t kAssetBytes = size_t{512} << 20;  // All the files of one asset.
 inline constexpr size_t kAssetFiles = 4096;
+inline constexpr size_t kPathBytes = 1024;  // A file's path within its asset.
+inline constexpr size_t kJsonDepth = 128;
+inline constexpr size_t kJsonValues = size_t{16} << 20;
 inline constexpr size_t kJoints = 4096;
 inline constexpr int kJointDepth = 512;
 inline constexpr size_t kCurves = 4096;

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "engine/core/result.h"
+
+namespace posed::format {
+
+enum class Kind {
+  kGltf,  // As text or as GLB.
+  kBvh,
+};
+
+// By content first and extension second. For any other file, the error says what it is.
+Result<Kind> Detect(std::string_view path, std::string_view bytes);
+
+std::optional<Kind> KindByExtension(std::string_view path);
+
+// Refuses the small text that a checkout without Git LFS holds in place of a large file.
+Status CheckNotLfsPointer(std::string_view bytes);
+
+}  // namespace posed::format

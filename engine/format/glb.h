@@ -1,0 +1,23 @@
+// GLB, the binary container of glTF.
+
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "engine/core/result.h"
+#include "engine/format/warnings.h"
+
+namespace posed::gltf {
+
+// Views into the file's bytes.
+struct Chunks {
+  std::string_view json;
+  std::optional<std::string_view> binary{};
+};
+
+inline bool IsGlb(std::string_view bytes) { return bytes.starts_with("glTF"); }
+
+Result<Chunks> SplitGlb(std::string_view bytes, format::Warnings& warnings);
+
+}  // namespace posed::gltf

@@ -1,0 +1,24 @@
+#include "engine/format/gltf.h"
+
+#include "engine/format/gltf_animation.h"
+#include "engine/format/gltf_skeleton.h"
+#include "engine/format/labels.h"
+
+namespace posed::gltf {
+
+Result<SourceAsset> Read(const FileSet& set) {
+  Warnings warnings;
+  NumberBudget budget;
+  const Document document = POSED_TRY(ParseDocument(set.files.at(set.main), warnings));
+  Buffers buffers = POSED_TRY(Buffers::Open(document, set, warnings));
+  const std::vector<AnimationPlan> plans = POSED_TRY(PlanAnimations(document, budget, warnings));
+
+  SkeletonDefinition skeleton = POSED_TRY(ReadSkeleton(document, plans, buffers, budget, warnings));
+  if (skeleton.name.empty()) skeleton.name = format::StemLabel(set.main);
+  SourceAsset asset{POSED_TRY(Skeleton::Create(std::move(skeleton)))};
+  asset.clips = POSED_TRY(ReadClips(plans, *asset.skeleton, buffers, warnings));
+  asset.warnings = warnings.Lines();
+  return asset;
+}
+
+}  // namespace posed::gltf
