@@ -2,12 +2,12 @@
 
 #pragma once
 
-#include <sys/types.h>
-
 #include <chrono>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <sys/types.h>
 
 #include "tests/support/scratch_folder.h"
 
