@@ -1,4 +1,5 @@
 add_subdirectory(core)
 add_subdirectory(asset)
+add_subdirectory(pose)
 add_subdirectory(format)
 add_subdirectory(demo)

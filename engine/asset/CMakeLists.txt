@@ -1,3 +1,4 @@
 posed_library(asset
-  SOURCES clip.cc skeleton.cc track.cc
+  SOURCES animation.cc bake.cc binding.cc block_encoder.cc block_source.cc clip.cc pose_layout.cc
+          skeleton.cc timeline.cc track.cc
   PUBLIC posed::core)

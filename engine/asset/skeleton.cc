@@ -86,6 +86,7 @@ Result<std::shared_ptr<const Skeleton>> Skeleton::Create(SkeletonDefinition defi
   POSED_TRY(skeleton->SortJoints());
   POSED_TRY(skeleton->IndexCurves());
   POSED_TRY(skeleton->ComputeRestPose());
+  skeleton->LayOutRestPose();
   skeleton->NameJoints();
   skeleton->ComputeHash();
   return skeleton;
@@ -150,6 +151,17 @@ Status Skeleton::ComputeRestPose() {
     inverse_binds_.push_back(joints()[i].inverse_bind.value_or(Inverse(model)));
   }
   return {};
+}
+
+void Skeleton::LayOutRestPose() {
+  layout_ = PoseLayout(joint_count(), curve_count());
+  rest_rows_.resize(layout_.rows());
+  for (int i = 0; i < layout_.groups() * kRowLanes; ++i) {
+    const Transform rest = i < joint_count() ? joints()[i].rest : Transform{};
+    layout_.Set(rest_rows_, i, rest);
+    rest_is_scaled_ |= rest.scale != Vec3(1);
+  }
+  for (int i = 0; i < curve_count(); ++i) layout_.SetCurve(rest_rows_, i, curves()[i].rest);
 }
 
 void Skeleton::NameJoints() {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/asset/pose_layout.h"
 #include "engine/core/math.h"
 #include "engine/core/result.h"
 
@@ -75,6 +76,11 @@ class Skeleton {
   // The rest pose in model space.
   std::span<const Affine> rest_model() const { return rest_model_; }
 
+  // The rest pose as the kernels read it. Lanes past the last joint hold the identity.
+  const PoseLayout& layout() const { return layout_; }
+  std::span<const Row> rest_rows() const { return rest_rows_; }
+  bool rest_is_scaled() const { return rest_is_scaled_; }
+
   // The names from a root down to `joint`, joined by '/'. No two are alike: an unnamed joint, or
   // one named like an earlier sibling, ends in "~" and its index.
   const std::string& path(int joint) const { return paths_[joint]; }
@@ -99,6 +105,7 @@ class Skeleton {
   Status SortJoints();
   Status IndexCurves();
   Status ComputeRestPose();
+  void LayOutRestPose();
   void NameJoints();
   void ComputeHash();
 
@@ -108,6 +115,9 @@ class Skeleton {
   std::vector<CurveRange> curve_ranges_;
   std::vector<Affine> rest_model_;
   std::vector<Affine> inverse_binds_;
+  PoseLayout layout_;
+  std::vector<Row> rest_rows_;
+  bool rest_is_scaled_ = false;
   std::vector<std::string> paths_;
   std::map<std::string_view, int> by_path_;
   std::multimap<std::string_view, int> by_name_;

@@ -1,0 +1,96 @@
+#include "engine/pose/evaluator.h"
+
+#include <array>
+#include <cmath>
+
+#include "engine/core/overloaded.h"
+#include "engine/pose/kernels.h"
+
+namespace posed {
+namespace {
+
+using kernels::kBatch;
+using kernels::LocalPose;
+
+void RunSteps(const Recipe& recipe, LocalPose& pose) {
+  std::span<const Sample> samples = recipe.samples;
+  for (const Step& step : recipe.steps) {
+    std::visit(Overloaded{[&](const Mix& mix) {
+                 kernels::MixSamples(*recipe.skeleton, samples.first(mix.count), pose);
+                 samples = samples.subspan(mix.count);
+               }},
+               step);
+  }
+}
+
+void WriteLocal(const Skeleton& skeleton, LocalPose pose, const PoseOutput& output) {
+  const PoseLayout& layout = skeleton.layout();
+  const std::span<const Row> rows(pose.rows, layout.rows());
+  if (!output.local.empty()) {
+    kernels::MakeScaled(skeleton, pose);
+    for (int joint = 0; joint < layout.joints(); ++joint) {
+      Transform local = layout.Get(rows, joint);
+      local.rotation *= 1 / std::sqrt(glm::dot(local.rotation, local.rotation));
+      output.local[joint] = local;
+    }
+  }
+  for (int curve = 0; curve < static_cast<int>(output.curves.size()); ++curve) {
+    output.curves[curve] = layout.GetCurve(rows, curve);
+  }
+}
+
+void Grow(std::vector<Row>& rows, size_t count) {
+  if (rows.size() < count) rows.resize(count);
+}
+
+}  // namespace
+
+void Evaluator::Evaluate(std::span<const Recipe> recipes, std::span<const PoseOutput> outputs) {
+  for (size_t first = 0, count = 0; first < recipes.size(); first += count) {
+    count = 1;
+    while (count < kBatch && first + count < recipes.size() &&
+           recipes[first + count].skeleton == recipes[first].skeleton) {
+      ++count;
+    }
+    EvaluateBatch(recipes.subspan(first, count), outputs.subspan(first, count));
+  }
+}
+
+void Evaluator::EvaluateBatch(std::span<const Recipe> recipes,
+                              std::span<const PoseOutput> outputs) {
+  const Skeleton& skeleton = *recipes.front().skeleton;
+  const size_t rows = skeleton.layout().rows();
+  Grow(poses_, recipes.size() * rows);
+  Grow(scratch_, kernels::ScratchRows(skeleton.layout()));
+
+  std::array<LocalPose, kBatch> poses;
+  std::array<Affine*, kBatch> models{};
+  size_t count = 0;
+  for (size_t i = 0; i < recipes.size(); ++i) {
+    LocalPose pose{&poses_[count * rows]};
+    RunSteps(recipes[i], pose);
+    WriteLocal(skeleton, pose, outputs[i]);
+    if (outputs[i].model.empty()) continue;
+    poses[count] = pose;
+    models[count++] = outputs[i].model.data();
+  }
+  kernels::ToModel(skeleton, std::span(poses).first(count), std::span(models).first(count),
+                   scratch_.data());
+}
+
+Pose Evaluate(const Recipe& recipe) {
+  const Skeleton& skeleton = *recipe.skeleton;
+  Pose pose{std::vector<Transform>(skeleton.joint_count()),
+            std::vector<Affine>(skeleton.joint_count()),
+            std::vector<float>(skeleton.curve_count())};
+  Evaluator().Evaluate(recipe, {pose.local, pose.model, pose.curves});
+  return pose;
+}
+
+Pose SamplePose(const Skeleton& skeleton, const BakedClip& clip, Time time) {
+  const Sample sample{&clip, SampleTime(time), Weight(1)};
+  const Step step = Mix{1};
+  return Evaluate({&skeleton, {&step, 1}, {&sample, 1}});
+}
+
+}  // namespace posed

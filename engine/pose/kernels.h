@@ -1,0 +1,37 @@
+// The vector kernels behind the evaluator. Every target does the same exactly rounded operations on
+// each joint in the same order, so all give the same bits: no fused multiply-add, no estimate, and
+// no decision that depends on how many lanes a vector has.
+
+#pragma once
+
+#include <span>
+
+#include "engine/asset/skeleton.h"
+#include "engine/pose/recipe.h"
+
+namespace posed::kernels {
+
+// A local pose, in the skeleton's layout. Its rotations may have any length but zero.
+struct LocalPose {
+  Row* rows = nullptr;
+  bool scaled = false;  // If not, every scale is 1, and the rows of scales are not filled in.
+};
+
+// Samples and blends in one pass. See Mix.
+void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, LocalPose& out);
+
+// Fills in the scales of a pose that had none.
+void MakeScaled(const Skeleton& skeleton, LocalPose& pose);
+
+// How many poses ToModel is best given at once.
+inline constexpr int kBatch = 8;
+
+// Rows of scratch memory that ToModel needs.
+inline int ScratchRows(const PoseLayout& layout) { return layout.groups() * kRowLanes * 12; }
+
+// Local to model space for up to kBatch poses of one skeleton. A pose gives the same bits alone as
+// in company.
+void ToModel(const Skeleton& skeleton, std::span<LocalPose> poses, std::span<Affine* const> models,
+             Row* scratch);
+
+}  // namespace posed::kernels

@@ -1,0 +1,227 @@
+// Sampling and blending, fused: a block's sum stays in registers while every clip adds to it.
+
+#include <algorithm>
+#include <bit>
+
+#include "engine/pose/kernels.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/pose/mix_kernel.cc"
+#include <hwy/foreach_target.h>
+
+#include "engine/pose/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace posed::kernels::HWY_NAMESPACE {
+namespace {
+
+// Weights that were meant to sum to 1 can fall this far short once they are rounded.
+constexpr float kWhole = 1 - 2 * Weight::kStep;
+
+// A sample, with everything worked out that is the same for all of its blocks. Left uninitialized,
+// since a mix uses few of the readers that it has room for.
+struct Reader {
+  struct Level {
+    uint32_t frame;
+    float fraction;
+    SlerpShare before, after;
+  };
+
+  const BakedClip* clip;
+  const Block* blocks;
+  const Row* floats;
+  const ShortRow* shorts;
+  double seconds;
+  float weight;
+  Level levels[kLevels];
+};
+
+HWY_INLINE void Prepare(const Sample& sample, Reader& reader) {
+  const BakedClip& clip = *sample.clip;
+  reader.clip = &clip;
+  reader.blocks = clip.blocks.data();
+  reader.floats = clip.floats.data();
+  reader.shorts = clip.shorts.data();
+  reader.seconds = std::min(sample.time.seconds(), clip.grid.duration);
+  reader.weight = sample.weight.value();
+  for (int level = 0; level < clip.levels; ++level) {
+    const auto [frame, t] = clip.grid.Locate(reader.seconds, level);
+    reader.levels[level] = {frame, t, SlerpShare::At(1 - t, reader.weight),
+                            SlerpShare::At(t, reader.weight)};
+  }
+}
+
+// Out of line, so that the rare keyed block does not cost the common ones their registers.
+HWY_NOINLINE BlockValues SampleKeyed(const Reader& reader, const Block& block) {
+  return reader.clip->keyed[block.floats].Sample(reader.seconds);
+}
+
+template <typename AnyRow>
+HWY_INLINE Quats SlerpFrames(const AnyRow* frames, const Reader::Level& at, int lane) {
+  frames += at.frame * kRotationRows;
+  const Quats a = LoadQuats(frames, lane);
+  const Quats b = LoadQuats(frames + kRotationRows, lane);
+  const V dot = Dot(a, b);
+  return a * (Splat(at.before.fixed) + Splat(at.before.slope) * dot) +
+         b * (Splat(at.after.fixed) + Splat(at.after.slope) * dot);
+}
+
+// Times the sample's weight.
+HWY_INLINE Quats ReadRotations(const Reader& reader, const Block& block, int lane) {
+  const Reader::Level& at = reader.levels[block.level];
+  if (HWY_LIKELY(block.encoding == Encoding::kShorts)) {
+    return SlerpFrames(reader.shorts + block.shorts, at, lane);
+  }
+  if (HWY_LIKELY(block.encoding == Encoding::kConstant)) {
+    return LoadQuats(reader.floats + block.floats, lane) * Splat(reader.weight);
+  }
+  if (block.encoding == Encoding::kFloats)
+    return SlerpFrames(reader.floats + block.floats, at, lane);
+  if (block.encoding == Encoding::kNothing) return {Splat(0), Splat(0), Splat(0), Splat(0)};
+  return LoadQuats(SampleKeyed(reader, block).data(), lane) * Splat(reader.weight);
+}
+
+template <typename AnyRow>
+HWY_INLINE Vectors LerpFrames(const AnyRow* frames, const Reader::Level& at, int lane) {
+  frames += at.frame * kLinearRows;
+  const Vectors a = LoadVectors(frames, lane);
+  return a + (LoadVectors(frames + kLinearRows, lane) - a) * Splat(at.fraction);
+}
+
+// The differences from rest, of a block that has any.
+HWY_INLINE Vectors ReadLinear(const Reader& reader, const Block& block, int lane) {
+  if (HWY_UNLIKELY(block.encoding == Encoding::kKeyed)) {
+    return LoadVectors(SampleKeyed(reader, block).data(), lane);
+  }
+  const Reader::Level& at = reader.levels[block.level];
+  const Row* floats = reader.floats + block.floats;
+  if (block.encoding == Encoding::kConstant) return LoadVectors(floats, lane);
+  if (block.encoding == Encoding::kFloats) return LerpFrames(floats, at, lane);
+  return LoadVectors(floats, lane) + LoadVectors(floats + kLinearRows, lane) *
+                                         LerpFrames(reader.shorts + block.shorts, at, lane);
+}
+
+// For each lane from bit `first` on, the total weight of the clips that drive it.
+HWY_INLINE V DrivingWeight(std::span<const Reader> readers, int block, int first) {
+  const hn::RebindToUnsigned<D> du;
+  alignas(32) static constexpr uint32_t kBits[kRowLanes] = {1, 2, 4, 8, 16, 32, 64, 128};
+  V total = Splat(0);
+  for (const Reader& reader : readers) {
+    const auto drives =
+        hn::TestBit(hn::Set(du, reader.blocks[block].driven >> first), hn::Load(du, kBits));
+    total = total + hn::IfThenElseZero(hn::RebindMask(D(), drives), Splat(reader.weight));
+  }
+  return total;
+}
+
+// Each term takes the sign that agrees with the sum so far.
+HWY_INLINE Quats AddAligned(const Quats& sum, const Quats& term) {
+  // Adding zero turns -0 into +0, so that a sum of nothing flips nothing.
+  const V sign = Dot(sum, term) + Splat(0);
+  return sum + Quats{FlipWhere(sign, term.x), FlipWhere(sign, term.y), FlipWhere(sign, term.z),
+                     FlipWhere(sign, term.w)};
+}
+
+HWY_INLINE void MixRotations(std::span<const Reader> readers, float total, int block,
+                             const Row* rest, Row* out) {
+  for (int lane = 0; lane < kRowLanes; lane += kWidth) {
+    uint32_t driven_by_all = readers[0].blocks[block].driven;
+    Quats sum = ReadRotations(readers[0], readers[0].blocks[block], lane);
+    for (const Reader& reader : readers.subspan(1)) {
+      driven_by_all &= reader.blocks[block].driven;
+      sum = AddAligned(sum, ReadRotations(reader, reader.blocks[block], lane));
+    }
+    if (driven_by_all != 0xff || total < kWhole) {
+      const V left = hn::Max(Splat(1) - DrivingWeight(readers, block, lane), Splat(0));
+      sum = AddAligned(sum, LoadQuats(rest, lane) * left);
+    }
+    Store(sum, out, lane);
+  }
+}
+
+HWY_INLINE void MixLinear(std::span<const Reader> readers, float total, int block, const Row* rest,
+                          Row* out) {
+  for (int lane = 0; lane < kRowLanes; lane += kWidth) {
+    Vectors sum{Splat(0), Splat(0), Splat(0)};
+    for (const Reader& reader : readers) {
+      if (reader.blocks[block].encoding == Encoding::kNothing) continue;
+      sum = sum + ReadLinear(reader, reader.blocks[block], lane) * Splat(reader.weight);
+    }
+    if (total > 2 - kWhole) {
+      sum.x = sum.x / hn::Max(DrivingWeight(readers, block, lane), Splat(1));
+      sum.y = sum.y / hn::Max(DrivingWeight(readers, block, lane + kRowLanes), Splat(1));
+      sum.z = sum.z / hn::Max(DrivingWeight(readers, block, lane + 2 * kRowLanes), Splat(1));
+    }
+    Store(LoadVectors(rest, lane) + sum, out, lane);
+  }
+}
+
+HWY_INLINE void CopyBlocks(const PoseLayout& layout, int first, int end, const Row* from, Row* to) {
+  const int end_row = layout.first_row(end);
+  for (int row = layout.first_row(first); row < end_row; ++row) {
+    for (int lane = 0; lane < kRowLanes; lane += kWidth)
+      Store(Load(from[row], lane), to[row], lane);
+  }
+}
+
+}  // namespace
+
+void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, LocalPose& out) {
+  const PoseLayout layout = skeleton.layout();
+  const Row* rest = skeleton.rest_rows().data();
+  Row* rows = out.rows;
+  out.scaled = skeleton.rest_is_scaled();
+  if (samples.empty()) return CopyBlocks(layout, 0, layout.blocks(), rest, rows);
+
+  Reader storage[Mix::kMaxSamples];
+  const std::span<const Reader> readers(storage, samples.size());
+  float total = 0;
+  for (size_t i = 0; i < samples.size(); ++i) {
+    Prepare(samples[i], storage[i]);
+    total += storage[i].weight;
+    out.scaled |= samples[i].clip->scaled;
+  }
+
+  for (int group = 0; group < layout.groups(); ++group) {
+    MixRotations(readers, total, group, rest + group * kRotationRows, rows + group * kRotationRows);
+  }
+
+  // Most linear blocks are at rest in every clip, and only need copying.
+  const int scales = layout.scale_block(0);
+  CopyBlocks(layout, layout.translation_block(0), scales, rest, rows);
+  CopyBlocks(layout, out.scaled ? scales : layout.first_curve_block(), layout.blocks(), rest, rows);
+  for (int first = 0; first < layout.blocks(); first += 64) {
+    uint64_t moving = 0;
+    for (const Reader& reader : readers) moving |= reader.clip->moving[first / 64];
+    for (; moving != 0; moving &= moving - 1) {
+      const int block = first + std::countr_zero(moving);
+      const int row = layout.first_row(block);
+      MixLinear(readers, total, block, rest + row, rows + row);
+    }
+  }
+}
+
+}  // namespace posed::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace posed::kernels {
+
+HWY_EXPORT(MixSamples);
+
+void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, LocalPose& out) {
+  HWY_DYNAMIC_DISPATCH(MixSamples)(skeleton, samples, out);
+}
+
+void MakeScaled(const Skeleton& skeleton, LocalPose& pose) {
+  if (pose.scaled) return;
+  const PoseLayout& layout = skeleton.layout();
+  Row ones;
+  ones.fill(1);
+  std::fill(pose.rows + layout.first_row(layout.scale_block(0)),
+            pose.rows + layout.first_row(layout.first_curve_block()), ones);
+  pose.scaled = true;
+}
+
+}  // namespace posed::kernels
+#endif

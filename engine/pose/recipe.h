@@ -1,0 +1,140 @@
+// A recipe says how to compute one pose. Ticks make recipes without touching a joint, and the
+// evaluator turns one into a pose if and when someone asks.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "engine/core/time.h"
+
+namespace posed {
+
+struct BakedClip;
+class Skeleton;
+
+// Goes up whenever the same assets and commands would give another result.
+inline constexpr uint32_t kSimulationVersion = 1;
+
+// Times and weights are rounded where a recipe is made, so that whoever evaluates it, here or at
+// the far end of a stream, starts from the same numbers.
+class SampleTime {
+ public:
+  static constexpr int64_t kPerSecond = 144'000;  // Whole at every common frame rate.
+
+  SampleTime() = default;
+  // Rounds up, so that a key is shown from its own time on.
+  explicit SampleTime(Time time)
+      : units_(static_cast<uint32_t>((time + kUnit - Time(1)) / kUnit)) {}
+
+  double seconds() const { return units_ * (1.0 / kPerSecond); }
+  bool operator==(const SampleTime&) const = default;
+
+ private:
+  static constexpr Time kUnit = kSecond / kPerSecond;
+  uint32_t units_ = 0;
+};
+
+class Weight {
+ public:
+  static constexpr float kMax = 1000;
+  static constexpr float kStep = 1.0F / 65'536;
+
+  Weight() = default;
+  // `value` is from 0 to kMax.
+  explicit Weight(float value) : units_(static_cast<int32_t>(value / kStep + 0.5F)) {}  // NOLINT
+
+  float value() const { return static_cast<float>(units_) * kStep; }
+  bool operator==(const Weight&) const = default;
+
+ private:
+  int32_t units_ = 0;
+};
+
+struct Sample {
+  const BakedClip* clip = nullptr;
+  SampleTime time;
+  Weight weight;
+};
+
+// Steps work on a stack of local poses, and leave one.
+
+// Pushes the weighted mix of the next `count` samples. For each joint and channel only the clips
+// that drive it count: their weights are scaled down if they pass 1, and the rest pose takes what
+// is left under 1.
+struct Mix {
+  static constexpr int kMaxSamples = 16;
+  uint8_t count = 0;
+};
+
+using Step = std::variant<Mix>;
+
+struct Recipe {
+  const Skeleton* skeleton = nullptr;
+  std::span<const Step> steps;
+  std::span<const Sample> samples;  // In the order that the steps take them.
+};
+
+// Holds many recipes back to back, and keeps alive what they point to. Once it has grown, clearing
+// and refilling it allocates nothing.
+class RecipeBook {
+ public:
+  size_t size() const { return entries_.size(); }
+
+  // Valid until the book next changes.
+  Recipe operator[](size_t index) const;
+
+  void Clear();
+
+  // Starts a recipe, to which later calls add.
+  void Begin(const Skeleton& skeleton) {
+    entries_.push_back(
+        {&skeleton, static_cast<uint32_t>(steps_.size()), static_cast<uint32_t>(samples_.size())});
+  }
+
+  void Add(Step step) { steps_.push_back(step); }
+
+  // A sample of weight zero is left out.
+  void Add(const Sample& sample) {
+    if (sample.weight == Weight()) return;
+    samples_.push_back(sample);
+    ++unmixed_;
+  }
+
+  // Adds the step that mixes the samples added since the last.
+  void EndMix() {
+    Add(Mix{unmixed_});
+    unmixed_ = 0;
+  }
+
+  template <typename T>
+  void KeepAlive(const std::shared_ptr<T>& owner) {
+    // A crowd shares a few assets. This spares it an atomic count for every use of one.
+    const void*& seen = recently_kept_[(reinterpret_cast<uintptr_t>(owner.get()) >> 4) % kRecent];
+    if (seen == owner.get()) return;
+    seen = owner.get();
+    kept_.emplace_back(owner);
+  }
+
+ private:
+  static constexpr size_t kRecent = 127;
+
+  struct Entry {
+    const Skeleton* skeleton;
+    uint32_t first_step;
+    uint32_t first_sample;
+  };
+
+  std::vector<Entry> entries_;
+  std::vector<Step> steps_;
+  std::vector<Sample> samples_;
+  uint8_t unmixed_ = 0;
+  std::vector<std::shared_ptr<const void>> kept_;
+  std::array<const void*, kRecent> recently_kept_{};
+};
+
+}  // namespace posed
