@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "engine/core/result.h"
 
@@ -23,6 +24,14 @@ std::string ToUtf8(std::string_view text);
 
 // "; did you mean 'walk'?" if one of `known` is close to `given`, and otherwise nothing.
 std::string Suggestion(std::string_view given, std::span<const std::string_view> known);
+
+template <typename Map>
+std::string SuggestKey(std::string_view given, const Map& map) {
+  std::vector<std::string_view> keys;
+  keys.reserve(map.size());
+  for (const auto& [key, value] : map) keys.emplace_back(key);
+  return Suggestion(given, keys);
+}
 
 // The rule for names of assets and worlds, which end up in paths, logs and addresses: 1 to 128
 // letters, digits, '_', '-' and '.', not starting with either of the last two.

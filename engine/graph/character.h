@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/asset/animation.h"
+#include "engine/asset/source_asset.h"
+
+namespace posed {
+
+// One version of an asset, ready to play: everything that its actors share. It never changes.
+class Character {
+ public:
+  using Animations = std::map<std::string, std::shared_ptr<const Animation>, std::less<>>;
+
+  // Bakes every clip, which takes far longer than a tick.
+  static Result<std::shared_ptr<const Character>> Create(std::string name, SourceAsset source);
+
+  // The next version, with `clip` added or in place of its namesake. The other clips are shared.
+  Result<std::shared_ptr<const Character>> WithClip(Clip clip) const;
+
+  const std::string& name() const { return name_; }
+  const Skeleton& skeleton() const { return *skeleton_; }
+  const Animations& animations() const { return animations_; }
+  const std::vector<std::string>& warnings() const { return warnings_; }
+  size_t baked_bytes() const;
+
+  // A hash of the content.
+  uint64_t version() const { return version_; }
+
+  Result<std::shared_ptr<const Animation>> Find(std::string_view clip) const;
+
+ private:
+  Character() = default;
+
+  Status Put(Clip clip);
+  Status Seal();
+
+  std::string name_;
+  std::shared_ptr<const Skeleton> skeleton_;
+  Animations animations_;
+  std::vector<std::string> warnings_;
+  uint64_t version_ = 0;
+};
+
+// The newest version of each asset, by name.
+using Library = std::map<std::string, std::shared_ptr<const Character>, std::less<>>;
+
+Result<std::shared_ptr<const Character>> FindCharacter(const Library& library,
+                                                       std::string_view name);
+
+}  // namespace posed

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+
+#include "engine/core/hash.h"
+#include "engine/core/time.h"
+
+namespace posed {
+
+// A number that moves in a straight line to a target, and stays there.
+class Ramp {
+ public:
+  explicit Ramp(float value = 0) : from_(value), to_(value) {}
+
+  float target() const { return to_; }
+  bool arrived() const { return left_ == Time::zero(); }
+
+  float value() const {
+    if (arrived()) return to_;
+    const double part_left =
+        static_cast<double>(left_.count()) / static_cast<double>(duration_.count());
+    return to_ + (from_ - to_) * static_cast<float>(part_left);
+  }
+
+  // Sets out from the present value.
+  void MoveTo(float target, Time duration) {
+    from_ = value();
+    to_ = target;
+    left_ = duration_ = duration;
+  }
+
+  void Advance(Time step) { left_ -= std::min(left_, step); }
+
+  void Hash(Hasher& hasher) const { hasher.Add(from_).Add(to_).Add(left_).Add(duration_); }
+
+ private:
+  float from_;
+  float to_;
+  Time left_{};
+  Time duration_{};
+};
+
+}  // namespace posed

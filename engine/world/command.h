@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/core/result.h"
+#include "engine/graph/mixer_commands.h"
+#include "engine/world/placement.h"
+
+namespace posed {
+
+// Chosen by the caller, and never 0.
+enum class ActorId : uint64_t {};
+
+// A world's ticks count from 0.
+enum class Tick : uint64_t {};
+
+constexpr uint64_t Number(ActorId id) { return static_cast<uint64_t>(id); }
+constexpr uint64_t Number(Tick tick) { return static_cast<uint64_t>(tick); }
+constexpr Tick Next(Tick tick) { return Tick{Number(tick) + 1}; }
+
+namespace command {
+
+struct Spawn {
+  std::string asset;
+  PlacementChange placement{};
+};
+
+struct Despawn {};
+
+struct Place {
+  PlacementChange placement;
+};
+
+// Stands in for a command that could not be decoded, so that it fails in its turn.
+struct Malformed {
+  Error error;
+};
+
+using Action = std::variant<Spawn, Despawn, Malformed, Place, Play, SwitchTo, CrossFade,
+                            SetPlayback, Stop, ResetMixer, SetMixer>;
+
+}  // namespace command
+
+struct Command {
+  ActorId actor{};
+  command::Action action;
+};
+
+// Commands that take effect together, in order.
+struct Batch {
+  static constexpr size_t kMaxCommands = 20'000;
+  static constexpr size_t kMaxIdBytes = 128;
+
+  // Stands alone so that a decoder can refuse a batch before building it.
+  static Status CheckSize(size_t commands, size_t id_bytes) {
+    if (commands <= kMaxCommands && id_bytes <= kMaxIdBytes) return {};
+    return OverLimit(
+        "a batch has at most {} commands and an id of {} bytes, and this has {} and {}",
+        kMaxCommands, kMaxIdBytes, commands, id_bytes);
+  }
+
+  std::vector<Command> commands;
+  bool all_or_nothing = false;
+  std::string id{};  // If not empty, a retry is answered and not applied.
+};
+
+// What became of a command that was no error.
+struct Outcome {
+  Handle handle = Handle::kNone;  // Of what it started.
+};
+
+struct BatchResult {
+  Tick tick{};  // The first that shows the commands.
+  std::vector<Result<Outcome>> outcomes;
+  bool repeated = false;
+};
+
+}  // namespace posed

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/core/math.h"
+#include "engine/core/result.h"
+
+namespace posed {
+
+// Where an actor stands. The position is a double, so a pose is as sharp 100 km out as at the
+// origin.
+struct Placement {
+  DVec3 position{0};
+  Quat rotation = kNoRotation;
+  float scale = 1;
+
+  // From the actor's model space to the world's.
+  DVec3 Direction(Vec3 direction) const { return DVec3(rotation * direction * scale); }
+  DVec3 Point(Vec3 point) const { return position + Direction(point); }
+
+  bool operator==(const Placement&) const = default;
+};
+
+// What is left out stays as it is.
+struct PlacementChange {
+  std::optional<DVec3> position{};
+  std::optional<Quat> rotation{};
+  std::optional<float> scale{};
+};
+
+Result<Placement> Changed(Placement placement, const PlacementChange& change);
+
+}  // namespace posed

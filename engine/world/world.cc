@@ -1,0 +1,159 @@
+#include "engine/world/world.h"
+
+#include <tbb/parallel_for.h>
+
+namespace posed {
+namespace {
+
+constexpr size_t kChunksForOneThread = 3;
+
+Failure NoSuchActor(ActorId id) { return NotFound("there is no actor {}", Number(id)); }
+
+}  // namespace
+
+World::World(uint32_t tick_rate, std::shared_ptr<const Library> library)
+    : tick_rate_(tick_rate), library_(std::move(library)) {}
+
+Result<const Actor*> World::Find(ActorId id) const {
+  const auto found = actors_.find(id);
+  if (found == actors_.end()) return NoSuchActor(id);
+  return &found->second;
+}
+
+std::vector<const Actor*> World::List(ActorId first, size_t count) const {
+  std::vector<const Actor*> list;
+  for (auto it = actors_.lower_bound(first); it != actors_.end() && list.size() < count; ++it) {
+    list.push_back(&it->second);
+  }
+  return list;
+}
+
+void World::SetLibrary(std::shared_ptr<const Library> library) {
+  library_ = std::move(library);
+  for (auto& [id, actor] : actors_) {
+    const auto newest = library_->find(actor.character().name());
+    if (newest != library_->end()) actor.Upgrade(newest->second);
+  }
+}
+
+Result<BatchResult> World::Apply(const Batch& batch) {
+  POSED_TRY(Batch::CheckSize(batch.commands.size(), batch.id.size()));
+  if (const BatchResult* earlier = log_.Find(batch.id)) return *earlier;
+
+  BatchResult result{.tick = Next(tick_)};
+  result.outcomes.reserve(batch.commands.size());
+  if (batch.all_or_nothing) {
+    ApplyAllOrNothing(batch, result);
+  } else {
+    for (const Command& command : batch.commands) result.outcomes.push_back(Apply(command));
+  }
+  if (!batch.id.empty()) log_.Add(batch.id, result);
+  return result;
+}
+
+Result<Outcome> World::Apply(const Command& command) {
+  if (const auto* malformed = std::get_if<command::Malformed>(&command.action)) {
+    return Failure(malformed->error);
+  }
+  if (command.actor == ActorId{}) return Invalid("the command names no actor; ids start at 1");
+  if (const auto* spawn = std::get_if<command::Spawn>(&command.action)) {
+    return Spawn(command.actor, *spawn);
+  }
+  const auto found = actors_.find(command.actor);
+  if (found == actors_.end()) return NoSuchActor(command.actor);
+  if (std::holds_alternative<command::Despawn>(command.action)) {
+    actors_.erase(found);
+    order_.clear();
+    return Outcome{};
+  }
+  return found->second.Apply(command.action);
+}
+
+Result<Outcome> World::Spawn(ActorId id, const command::Spawn& spawn) {
+  if (actors_.contains(id)) {
+    return Fail(ErrorCode::kAlreadyExists, "actor {} exists already", Number(id));
+  }
+  if (actors_.size() == kMaxActors) return OverLimit("a world holds at most {} actors", kMaxActors);
+  auto character = POSED_TRY(FindCharacter(*library_, spawn.asset));
+  const Placement placement = POSED_TRY(Changed({}, spawn.placement));
+  actors_.try_emplace(id, id, ++spawns_, std::move(character), placement);
+  order_.clear();
+  return Outcome{};
+}
+
+void World::ApplyAllOrNothing(const Batch& batch, BatchResult& result) {
+  Undo undo;
+  const uint64_t spawns = spawns_;
+  for (size_t i = 0; i < batch.commands.size(); ++i) {
+    Remember(batch.commands[i].actor, undo);
+    const Result<Outcome> outcome = Apply(batch.commands[i]);
+    if (outcome) {
+      result.outcomes.push_back(outcome);
+      continue;
+    }
+    Restore(undo);
+    spawns_ = spawns;
+    result.outcomes.assign(batch.commands.size(),
+                           Fail(ErrorCode::kAborted, "not applied, since command {} failed", i));
+    result.outcomes[i] = outcome;
+    return;
+  }
+}
+
+void World::Remember(ActorId id, Undo& undo) const {
+  const auto [before, is_first] = undo.try_emplace(id);
+  const auto found = actors_.find(id);
+  if (is_first && found != actors_.end()) before->second = found->second;
+}
+
+void World::Restore(Undo& undo) {
+  for (auto& [id, before] : undo) {
+    actors_.erase(id);
+    if (before) actors_.emplace(id, std::move(*before));
+  }
+  order_.clear();
+}
+
+void World::Step(Frame& frame) {
+  const Time before = TimeOf(tick_);
+  tick_ = Next(tick_);
+  Fill(frame, TimeOf(tick_) - before);
+}
+
+void World::Capture(Frame& frame) { Fill(frame, std::nullopt); }
+
+void World::Fill(Frame& frame, std::optional<Time> step) {
+  if (order_.empty()) {
+    for (auto& [id, actor] : actors_) order_.push_back(&actor);
+  }
+  const std::span<Frame::Chunk> chunks = frame.Reset(tick_, TimeOf(tick_), order_.size());
+  const auto fill_chunk = [&](size_t index) {
+    Frame::Chunk& chunk = chunks[index];
+    const std::span<Actor*> rest = std::span(order_).subspan(index * Frame::kChunkActors);
+    for (Actor* actor : rest.first(std::min(rest.size(), Frame::kChunkActors))) {
+      if (step) actor->Advance(*step);
+      chunk.actors.push_back(actor->view());
+      actor->Emit(chunk.recipes);
+    }
+  };
+  // Waking another thread costs more than it saves a small world.
+  if (chunks.size() > kChunksForOneThread) {
+    tbb::parallel_for(size_t{0}, chunks.size(), fill_chunk);
+  } else {
+    for (size_t index = 0; index < chunks.size(); ++index) fill_chunk(index);
+  }
+}
+
+Time World::TimeOf(Tick tick) const {
+  const auto ticks = static_cast<int64_t>(Number(tick));
+  return kSecond * (ticks / tick_rate_) + kSecond * (ticks % tick_rate_) / tick_rate_;
+}
+
+uint64_t World::StateHash() const {
+  Hasher hasher;
+  hasher.Add(tick_).Add(spawns_);
+  for (const auto& [id, actor] : actors_) actor.Hash(hasher);
+  return hasher.value();
+}
+
+}  // namespace posed
