@@ -13,6 +13,9 @@ namespace {
 
 constexpr std::string_view kNoBreakSpace = "\xc2\xa0";  // Text pasted from a web page has these.
 
+// How far ahead the end of a name is looked for. A whole file may be on one line.
+constexpr size_t kNameReach = 4096;
+
 bool IsPunctuation(char c) { return c == '{' || c == '}' || c == ':'; }
 
 // The length of the blank that `text` starts with, or zero. Ctrl-Z ends a file from DOS.
@@ -77,10 +80,11 @@ Status Scanner::Expect(std::string_view keyword) {
 
 std::string_view Scanner::Name() {
   SkipBlanks();
-  const std::string_view line = rest_.substr(0, LineLength(rest_));
+  const std::string_view near = rest_.substr(0, kNameReach);
+  const std::string_view line = near.substr(0, LineLength(near));
   // If the brace that opens the joint is on the next line, any on this one are part of the name.
   Scanner after = *this;
-  after.rest_.remove_prefix(line.size());
+  after.rest_ = near.substr(line.size());
   const std::string_view name = after.Peek() == "{" ? line : line.substr(0, line.find('{'));
   rest_.remove_prefix(name.size());
   return format::Trim(name);

@@ -57,7 +57,7 @@ Result<std::optional<NodeProperty>> ReadTarget(const Json& target, size_t nodes,
   }
   const size_t node = POSED_TRY(target["node"].Index(nodes, "nodes"));
   const std::string_view path = POSED_TRY(target["path"].Text());
-  if (const std::optional<Channel> channel = ChannelNamed(format::Lowercase(path))) {
+  if (const std::optional<Channel> channel = ChannelNamed(format::Lowercase(format::Trim(path)))) {
     return NodeProperty{node, *channel};
   }
   warnings.Add(target.place(), "skipped: the path {} is unknown", Quoted(path));
@@ -65,7 +65,7 @@ Result<std::optional<NodeProperty>> ReadTarget(const Json& target, size_t nodes,
 }
 
 Result<Interpolation> ReadInterpolation(const Json& json) {
-  const std::string_view name = POSED_TRY(json.Text("LINEAR"));
+  const std::string_view name = format::Trim(POSED_TRY(json.Text("LINEAR")));
   if (format::EqualsAnyCase(name, "LINEAR")) return Interpolation::kLinear;
   if (format::EqualsAnyCase(name, "STEP")) return Interpolation::kStep;
   if (format::EqualsAnyCase(name, "CUBICSPLINE")) return Interpolation::kCubic;
