@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <map>
 #include <optional>
 #include <string>
@@ -24,7 +24,7 @@ class Buffers {
   // never passes.
   static Result<Buffers> Open(const Document& document, const FileSet& set, Warnings& warnings);
 
-  Buffers(Buffers&&) = default;  // A copy would point into the original.
+  Buffers(Buffers&&) noexcept = default;  // A copy would point into the original.
 
   // The view that `index` refers to. A compressed one is decoded when first asked for.
   Result<View> Follow(const Json& index);
@@ -46,7 +46,7 @@ class Buffers {
   const Document* document_;
   std::vector<std::optional<std::string_view>> buffers_;  // None for one that has no data.
   std::vector<Slot> views_;
-  std::deque<std::string> decoded_;  // A deque's strings stay where they are.
+  std::list<std::string> decoded_;  // The strings of a list stay where they are.
   size_t decompressed_bytes_ = 0;
 };
 

@@ -27,7 +27,7 @@ class GltfBuilder {
   ~GltfBuilder();
 
   // Puts JSON text at a JSON pointer. "-" appends to an array.
-  GltfBuilder& Set(const std::string& pointer, std::string_view json);
+  GltfBuilder& Set(const std::string& pointer, std::string_view text);
   GltfBuilder& Set(const std::string& pointer, size_t number);
   GltfBuilder& Erase(const std::string& pointer);
 
@@ -53,6 +53,6 @@ class GltfBuilder {
 };
 
 // The chunks go in as they are, with no padding.
-std::string PackGlb(std::string_view json, std::string_view binary);
+std::string PackGlb(std::string_view text, std::string_view binary);
 
 }  // namespace posed::test
