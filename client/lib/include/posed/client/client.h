@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "posed/client/address.h"
 #include "posed/client/batch.h"
 #include "posed/client/result.h"
 #include "posed/client/watcher.h"
@@ -16,8 +17,6 @@
 #include "posed/v1/world_service.pb.h"
 
 namespace posed::client {
-
-inline constexpr std::string_view kDefaultAddress = "127.0.0.1:7470";
 
 struct Options {
   // How long a call may take.

@@ -1,0 +1,141 @@
+#include "client/cli/commands/commands.h"
+#include "client/cli/output/asset_view.h"
+#include "client/cli/output/message_json.h"
+#include "client/cli/output/table.h"
+#include "client/cli/output/units.h"
+#include "client/cli/remote.h"
+#include "engine/core/text.h"
+#include "engine/core/trig.h"
+
+namespace posed::cli {
+namespace {
+
+struct Arguments {
+  std::string world;
+  uint64_t actor = 0;
+  v1::Space space = v1::SPACE_MODEL;
+};
+
+// The heading of the actor's +Z, in degrees.
+double Yaw(const v1::Placement& placement) {
+  const v1::Quat& q = placement.rotation();
+  return Degrees(
+      Atan2(2 * (q.x() * q.z() + q.w() * q.y()), 1 - 2 * (q.x() * q.x() + q.y() * q.y())));
+}
+
+Table ActorTable() { return {">ID", ">GENERATION", "ASSET", ">X", ">Y", ">Z", ">YAW", ">SCALE"}; }
+
+void AddActor(Table& table, const v1::Actor& actor) {
+  const v1::Placement& placement = actor.placement();
+  const v1::Vec3& at = placement.position();
+  table.Add({std::to_string(actor.id()), std::to_string(actor.generation()), actor.asset(),
+             Fixed(at.x(), 3), Fixed(at.y(), 3), Fixed(at.z(), 3), Fixed(Yaw(placement), 1),
+             fmt::format("{:g}", placement.has_scale() ? placement.scale() : 1)});
+}
+
+Status ListActors(const Context& context, const Arguments& arguments) {
+  v1::ListActorsRequest request;
+  request.set_world(arguments.world);
+  const v1::ListActorsResponse reply =
+      POSED_TRY(Answer(client::Client(context.server).ListActors(request)));
+  if (context.json) {
+    Print(ToJson(reply));
+    return {};
+  }
+  Table table = ActorTable();
+  for (const v1::Actor& actor : reply.actors()) AddActor(table, actor);
+  Print(table);
+  return {};
+}
+
+std::string LoopName(v1::Loop loop) {
+  return loop == v1::LOOP_ONCE ? "once" : loop == v1::LOOP_PING_PONG ? "ping-pong" : "repeat";
+}
+
+std::string StateOf(const v1::Playback& playback) {
+  if (playback.stopping()) return "stopping";
+  if (playback.target_weight() != playback.weight()) {
+    return "fading to " + Fixed(playback.target_weight(), 3);
+  }
+  return playback.finished() ? "finished" : "playing";
+}
+
+void PrintMixer(const v1::MixerState& mixer) {
+  fmt::print("\nMixer at speed {:g}, with {}\n", mixer.speed(),
+             Counted(mixer.playbacks_size(), "playback"));
+  if (mixer.playbacks().empty()) return;
+  Table table{">HANDLE", "CLIP", ">TIME", ">PASS", "LOOP", ">SPEED", ">WEIGHT", "STATE"};
+  for (const v1::Playback& playback : mixer.playbacks()) {
+    table.Add({std::to_string(playback.handle()), playback.clip(),
+               Fixed(playback.position().time(), 3), std::to_string(playback.position().pass()),
+               LoopName(playback.loop()), fmt::format("{:g}", playback.speed()),
+               Fixed(playback.weight(), 3), StateOf(playback)});
+  }
+  Print(table);
+}
+
+Status Show(const Context& context, const Arguments& arguments) {
+  const v1::GetActorResponse reply =
+      POSED_TRY(GetActor(client::Client(context.server), arguments.world, arguments.actor));
+  if (context.json) {
+    Print(ToJson(reply));
+    return {};
+  }
+  Table table = ActorTable();
+  AddActor(table, reply.actor());
+  fmt::print("Tick {}\n{}", reply.tick(), table.Text());
+  if (reply.state().has_mixer()) PrintMixer(reply.state().mixer());
+  return {};
+}
+
+Status ShowPose(const Context& context, const Arguments& arguments) {
+  const client::Client client(context.server);
+  const v1::GetPoseResponse reply =
+      POSED_TRY(GetPose(client, arguments.world, arguments.actor, arguments.space));
+  const v1::Skeleton skeleton =
+      POSED_TRY(GetAsset(client, reply.actor().asset(), reply.actor().asset_version())).skeleton();
+  if (context.json) {
+    Print(ToJson(reply).Set("joints", JointsJson(skeleton)));
+    return {};
+  }
+  std::vector<client::Matrix> matrices;
+  for (int joint = 0; joint < skeleton.joints_size(); ++joint) {
+    const auto matrix = client::JointMatrix(reply.pose(), arguments.space, joint);
+    if (!matrix) return Invalid("the daemon sent a pose that lacks joint {}", joint);
+    matrices.push_back(*matrix);
+  }
+  fmt::print("Tick {}\n", reply.tick());
+  const std::vector<float> curves(reply.pose().curves().begin(), reply.pose().curves().end());
+  PrintPose(skeleton, matrices, curves);
+  return {};
+}
+
+Arguments& RunsOnActor(Command& command, Status (*run)(const Context&, const Arguments&)) {
+  Arguments& arguments = command.Runs(run);
+  command.Required("WORLD", Name(arguments.world), "The world");
+  command.Required("ID", ActorId(arguments.actor), "The actor's id");
+  return arguments;
+}
+
+}  // namespace
+
+void AddActorCommands(Command program) {
+  Command actor = program.Subcommand("actor", "List actors, and show what one is playing",
+                                     "posectl actor list demo\nposectl actor show demo 1");
+  Command list = actor.Subcommand("list", "List a world's actors");
+  list.Required("WORLD", Name(list.Runs(ListActors).world), "The world");
+  Command show = actor.Subcommand("show", "Show where an actor is, and what it is playing");
+  RunsOnActor(show, Show);
+
+  Command pose =
+      program.Subcommand("pose", "Print an actor's pose",
+                         "posectl pose demo 1\nposectl pose demo 1 --space world --json");
+  pose.Optional("--space SPACE",
+                Choice(RunsOnActor(pose, ShowPose).space, {{"local", v1::SPACE_LOCAL},
+                                                           {"model", v1::SPACE_MODEL},
+                                                           {"world", v1::SPACE_WORLD},
+                                                           {"skinning", v1::SPACE_SKINNING}}),
+                "local, model, world or skinning (default: model)");
+}
+
+}  // namespace posed::cli

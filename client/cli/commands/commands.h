@@ -1,0 +1,17 @@
+// Each of these is defined in a file of its own, beside the code that its commands run.
+
+#pragma once
+
+#include "client/cli/command_line.h"
+
+namespace posed::cli {
+
+void AddFileCommands(Command program);   // inspect, sample
+void AddAssetCommands(Command program);  // upload, asset
+void AddWorldCommands(Command program);  // world
+void AddDriveCommands(Command program);  // spawn, despawn, place, play, stop, apply
+void AddActorCommands(Command program);  // actor, pose
+void AddWatchCommand(Command program);
+void AddLoadCommand(Command program);
+
+}  // namespace posed::cli

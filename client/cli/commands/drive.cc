@@ -1,0 +1,300 @@
+// The commands that send a batch.
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <memory>
+
+#include <google/protobuf/util/json_util.h>
+
+#include "client/cli/commands/commands.h"
+#include "client/cli/output/message_json.h"
+#include "client/cli/output/table.h"
+#include "client/cli/output/units.h"
+#include "client/cli/remote.h"
+#include "engine/core/math.h"
+#include "engine/core/text.h"
+#include "engine/core/time.h"
+#include "engine/core/trig.h"
+
+namespace posed::cli {
+namespace {
+
+constexpr size_t kMaxBatchFileBytes = size_t{64} << 20;
+
+struct Arguments {
+  std::string world;
+  uint64_t actor = 0;
+  std::string asset;
+  std::string file = "-";
+
+  std::vector<double> at;
+  std::optional<double> yaw;  // Degrees.
+  std::optional<float> scale;
+
+  std::optional<std::string> clip;
+  std::optional<uint32_t> handle;
+  double fade = 0;
+  std::optional<double> speed;
+  std::optional<double> start;
+  std::optional<float> weight;
+  v1::Loop loop = v1::LOOP_UNSPECIFIED;
+  bool mix = false;
+};
+
+// Applies all of a batch or none, and reports it as "<done> actor 7 at tick 12".
+Status Send(const Context& context, const Arguments& arguments, client::Batch batch,
+            std::string_view done) {
+  batch.message().set_all_or_nothing(true);
+  const v1::ApplyResponse reply =
+      POSED_TRY(Answer(client::Client(context.server).Apply(arguments.world, std::move(batch))));
+  POSED_TRY(CheckOutcomes(reply));
+  std::string handle;
+  for (const v1::CommandResult& result : reply.results()) {
+    if (result.outcome() == v1::OUTCOME_DECLINED) return Invalid("declined: {}", result.message());
+    if (result.handle() != 0) handle = fmt::format(" (handle {})", result.handle());
+  }
+  if (context.json) {
+    Print(ToJson(reply));
+  } else {
+    fmt::print("{} actor {} at tick {}{}\n", done, arguments.actor, reply.tick(), handle);
+  }
+  return {};
+}
+
+void SetPlacement(v1::Placement& placement, const Arguments& arguments) {
+  if (!arguments.at.empty()) {
+    v1::Vec3& position = *placement.mutable_position();
+    position.set_x(arguments.at[0]);
+    position.set_y(arguments.at[1]);
+    position.set_z(arguments.at[2]);
+  }
+  if (arguments.yaw) {
+    const Quat turn = AxisAngle(kAxisY, Radians(*arguments.yaw));
+    placement.mutable_rotation()->set_y(turn.y);
+    placement.mutable_rotation()->set_w(turn.w);
+  }
+  if (arguments.scale) placement.set_scale(*arguments.scale);
+}
+
+Status Spawn(const Context& context, const Arguments& arguments) {
+  client::Batch batch;
+  SetPlacement(*batch.Spawn(arguments.actor, arguments.asset).mutable_placement(), arguments);
+  if (arguments.clip) batch.SwitchTo(arguments.actor, ToUtf8(*arguments.clip));
+  return Send(context, arguments, std::move(batch), "Spawned");
+}
+
+Status Despawn(const Context& context, const Arguments& arguments) {
+  client::Batch batch;
+  batch.Despawn(arguments.actor);
+  return Send(context, arguments, std::move(batch), "Despawned");
+}
+
+Status Place(const Context& context, const Arguments& arguments) {
+  client::Batch batch;
+  SetPlacement(batch.Place(arguments.actor), arguments);
+  return Send(context, arguments, std::move(batch), "Placed");
+}
+
+Status Play(const Context& context, const Arguments& arguments) {
+  const auto set_timing = [&](auto& command) {
+    command.set_loop(arguments.loop);
+    if (arguments.speed) command.set_speed(*arguments.speed);
+    if (arguments.start) command.set_start_time(*arguments.start);
+  };
+  const std::string clip = ToUtf8(*arguments.clip);
+  client::Batch batch;
+  if (arguments.mix) {
+    v1::Play& play = batch.Play(arguments.actor, clip, arguments.fade);
+    if (arguments.weight) play.set_weight(*arguments.weight);
+    set_timing(play);
+  } else {
+    set_timing(batch.SwitchTo(arguments.actor, clip, arguments.fade));
+  }
+  return Send(context, arguments, std::move(batch), "Playing " + Quoted(clip) + " on");
+}
+
+Status Stop(const Context& context, const Arguments& arguments) {
+  client::Batch batch;
+  if (arguments.handle) {
+    batch.Stop(arguments.actor, *arguments.handle, arguments.fade);
+  } else if (!arguments.clip && arguments.fade == 0) {
+    batch.ResetMixer(arguments.actor);
+  } else {
+    const v1::GetActorResponse actor =
+        POSED_TRY(GetActor(client::Client(context.server), arguments.world, arguments.actor));
+    std::vector<std::string_view> playing;
+    for (const v1::Playback& playback : actor.state().mixer().playbacks()) {
+      playing.push_back(playback.clip());
+      if (arguments.clip && playback.clip() != *arguments.clip) continue;
+      batch.Stop(arguments.actor, playback.handle(), arguments.fade);
+    }
+    if (arguments.clip && batch.size() == 0) {
+      return NotFound("actor {} is not playing {}{}", arguments.actor, Quoted(*arguments.clip),
+                      Suggestion(*arguments.clip, playing));
+    }
+  }
+  return Send(context, arguments, std::move(batch),
+              arguments.clip     ? "Stopped " + Quoted(*arguments.clip) + " on"
+              : arguments.handle ? "Stopped a playback of"
+                                 : "Stopped");
+}
+
+Result<std::string> ReadText(std::FILE* file) {
+  std::string text;
+  std::array<char, 1 << 16> chunk;
+  while (const size_t size = std::fread(chunk.data(), 1, chunk.size(), file)) {
+    if (text.size() + size > kMaxBatchFileBytes) {
+      return OverLimit("it is longer than the limit of {} MiB", kMaxBatchFileBytes >> 20);
+    }
+    text.append(chunk.data(), size);
+  }
+  if (std::ferror(file)) return Invalid("{}", std::strerror(errno));
+  return text;
+}
+
+Result<v1::Batch> ReadBatch(const std::string& path) {
+  std::FILE* file = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
+  if (!file) return NotFound("{}", std::strerror(errno));
+  Result<std::string> contents = ReadText(file);
+  if (file != stdin) std::fclose(file);
+  std::string text = POSED_TRY(std::move(contents));
+
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  v1::Batch batch;
+  const auto status = google::protobuf::util::JsonStringToMessage(text, &batch);
+  if (status.ok()) return batch;
+  std::string cause = status.message().ToString();
+  std::ranges::replace(cause, '\n', ' ');
+  return Invalid("not a posed.v1.Batch in JSON: {}", cause);
+}
+
+void PrintOutcomes(const v1::Batch& batch, const v1::ApplyResponse& reply) {
+  Table table{">INDEX", ">ACTOR", "COMMAND", "OUTCOME", ">HANDLE", "MESSAGE"};
+  for (int index = 0; index < std::min(batch.commands_size(), reply.results_size()); ++index) {
+    const v1::Command& command = batch.commands(index);
+    const v1::CommandResult& result = reply.results(index);
+    const auto* action = v1::Command::descriptor()->FindFieldByNumber(command.action_case());
+    table.Add({std::to_string(index), std::to_string(command.actor()),
+               action ? action->name() : "-",
+               result.outcome() == v1::OUTCOME_DONE       ? "done"
+               : result.outcome() == v1::OUTCOME_DECLINED ? "declined"
+                                                          : "error",
+               result.handle() ? std::to_string(result.handle()) : "", result.message()});
+  }
+  fmt::print("Tick {}{}\n{}", reply.tick(),
+             reply.repeated_batch() ? ", when this batch was first sent" : "", table.Text());
+}
+
+Status Apply(const Context& context, const Arguments& arguments) {
+  v1::ApplyRequest request;
+  request.set_world(arguments.world);
+  *request.mutable_batch() = POSED_TRY(
+      Within(arguments.file == "-" ? "standard input" : arguments.file, ReadBatch(arguments.file)));
+  const v1::ApplyResponse reply = POSED_TRY(Answer(client::Client(context.server).Apply(request)));
+  if (context.json) {
+    Print(ToJson(reply));
+  } else {
+    PrintOutcomes(request.batch(), reply);
+  }
+  const auto failed =
+      std::ranges::count(reply.results(), v1::OUTCOME_ERROR, &v1::CommandResult::outcome);
+  return Within(fmt::format("{} of {} failed", failed, Counted(reply.results_size(), "command")),
+                CheckOutcomes(reply));
+}
+
+Arguments& RunsOnActor(Command& command, Status (*run)(const Context&, const Arguments&)) {
+  Arguments& arguments = command.Runs(run);
+  command.Required("WORLD", Name(arguments.world), "The world");
+  command.Required("ID", ActorId(arguments.actor), "The actor's id, from 1");
+  return arguments;
+}
+
+void AddPlacementFlags(Command& command, Arguments& arguments) {
+  command.Optional("--at X,Y,Z", List(Number(arguments.at, -1e9, 1e9)), "Position, in metres");
+  command.Optional("--yaw DEGREES", Number(arguments.yaw, -3600, 3600),
+                   "Heading: 0 faces +Z, and 90 faces +X");
+  command.Optional("--scale S", Scale(arguments.scale), "Size, where 1 is the asset's own");
+  command.Rule([&] { return arguments.at.empty() || arguments.at.size() == 3; },
+               "--at takes three numbers, as in 1,0,-2.5");
+}
+
+void AddFadeFlag(Command& command, Arguments& arguments) {
+  command.Optional("--fade SECONDS", Number(arguments.fade, 0, kMaxSeconds),
+                   "How long the change takes (default: 0)");
+}
+
+void AddSpawn(Command program) {
+  Command command = program.Subcommand("spawn", "Add an actor to a world",
+                                       "posectl spawn demo 1000 mannequin --at 2,0,-1 --play walk");
+  Arguments& arguments = RunsOnActor(command, Spawn);
+  command.Required("ASSET", Name(arguments.asset), "The asset that gives its skeleton and clips");
+  AddPlacementFlags(command, arguments);
+  command.Optional("--play CLIP", Text(arguments.clip), "Start this clip");
+}
+
+void AddPlace(Command program) {
+  Command command = program.Subcommand("place", "Move, turn or scale an actor",
+                                       "posectl place demo 1 --at 0,0,5 --yaw 180");
+  Arguments& arguments = RunsOnActor(command, Place);
+  AddPlacementFlags(command, arguments);
+  command.Rule([&] { return !arguments.at.empty() || arguments.yaw || arguments.scale; },
+               "give --at, --yaw or --scale");
+}
+
+void AddPlay(Command program) {
+  Command command = program.Subcommand("play", "Switch an actor to a clip, or mix one in",
+                                       "posectl play demo 1 run --fade 0.3\nposectl play demo 1 "
+                                       "wave --mix --weight 0.5 --loop once");
+  Arguments& arguments = RunsOnActor(command, Play);
+  command.Required("CLIP", Text(arguments.clip), "One of those that `asset show` lists");
+  AddFadeFlag(command, arguments);
+  command.Optional("--speed S", Number(arguments.speed, -Speed::kMax, Speed::kMax),
+                   "Negative plays backwards (default: 1)");
+  command.Optional("--loop MODE",
+                   Choice(arguments.loop, {{"once", v1::LOOP_ONCE},
+                                           {"repeat", v1::LOOP_REPEAT},
+                                           {"ping-pong", v1::LOOP_PING_PONG}}),
+                   "once, repeat or ping-pong (default: the mixer's, at first repeat)");
+  command.Optional("--start SECONDS", Number(arguments.start, -kMaxSeconds, kMaxSeconds),
+                   "Where in the clip to start");
+  command.Switch("--mix", arguments.mix, "Play beside the other clips, and do not replace them");
+  command.Optional("--weight W", Number(arguments.weight, 0, 1000), "With --mix (default: 1)");
+  command.Rule([&] { return arguments.mix || !arguments.weight; }, "--weight needs --mix");
+}
+
+void AddStop(Command program) {
+  Command command = program.Subcommand("stop", "Stop one of an actor's clips, or all of them",
+                                       "posectl stop demo 1\nposectl stop demo 1 wave --fade 0.2");
+  Arguments& arguments = RunsOnActor(command, Stop);
+  command.Optional("CLIP", Text(arguments.clip), "Only the playbacks of this clip");
+  command.Optional("--handle H", Whole(arguments.handle, 1, UINT32_MAX), "Only this playback");
+  AddFadeFlag(command, arguments);
+  command.Rule([&] { return !(arguments.clip && arguments.handle); },
+               "give CLIP or --handle, and not both");
+}
+
+void AddApply(Command program) {
+  Command command = program.Subcommand(
+      "apply", "Send any commands, as a posed.v1.Batch in JSON",
+      "posectl apply demo batch.json\n"
+      R"(echo '{"commands": [{"actor": 1, "set_mixer": {"speed": 0.5}}]}' | posectl apply demo)");
+  Arguments& arguments = command.Runs(Apply);
+  command.Required("WORLD", Name(arguments.world), "The world");
+  command.Optional("FILE", Text(arguments.file), "The batch (default: -, for standard input)");
+}
+
+}  // namespace
+
+void AddDriveCommands(Command program) {
+  AddSpawn(program);
+  Command despawn = program.Subcommand("despawn", "Remove an actor", "posectl despawn demo 1");
+  RunsOnActor(despawn, Despawn);
+  AddPlace(program);
+  AddPlay(program);
+  AddStop(program);
+  AddApply(program);
+}
+
+}  // namespace posed::cli

@@ -1,0 +1,184 @@
+// The commands that read a file, and need no daemon.
+
+#include <algorithm>
+
+#include "client/cli/asset_messages.h"
+#include "client/cli/commands/commands.h"
+#include "client/cli/output/asset_view.h"
+#include "client/cli/output/progress.h"
+#include "client/cli/output/units.h"
+#include "engine/asset/animation.h"
+#include "engine/core/text.h"
+#include "engine/format/import.h"
+#include "engine/pose/evaluator.h"
+
+namespace posed::cli {
+namespace {
+
+struct Arguments {
+  std::string file;
+  double scale = 1;
+  std::optional<std::string> clip;
+  std::optional<uint32_t> clip_index;
+  std::vector<double> times;
+};
+
+Result<SourceAsset> Load(const Arguments& arguments) {
+  Progress progress;
+  progress.Show("Reading " + arguments.file);
+  return Import(POSED_TRY(ReadFileSet(arguments.file)), {.scale = arguments.scale});
+}
+
+v1::ClipInfo InfoOf(const Animation& animation) {
+  const Clip& clip = animation.source();
+  v1::ClipInfo info;
+  info.set_name(clip.name);
+  info.set_skeleton(clip.skeleton);
+  info.set_duration(clip.duration);
+  info.set_frame_rate(clip.frame_rate);
+  info.set_frame_count(animation.timeline().frame_count());
+  info.set_track_count(clip.tracks.size());
+  info.set_has_curves(animation.has_curves());
+  info.set_baked_bytes(animation.baked().bytes());
+  info.set_baking_error(animation.baked().error);
+  return info;
+}
+
+// As a daemon would describe it, but with the clips in file order.
+Result<v1::GetAssetResponse> BakeAll(SourceAsset source) {
+  v1::GetAssetResponse asset;
+  *asset.mutable_skeleton() = ToMessage(*source.skeleton);
+  for (const std::string& warning : source.warnings) asset.add_warnings(warning);
+  Progress progress;
+  for (Clip& clip : source.clips) {
+    progress.Show("Baking " + clip.name, asset.clips_size(), source.clips.size());
+    *asset.add_clips() = InfoOf(*POSED_TRY(Animation::Create(*source.skeleton, std::move(clip))));
+  }
+  return asset;
+}
+
+Status Inspect(const Context& context, const Arguments& arguments) {
+  SourceAsset source = POSED_TRY(Load(arguments));
+  const float size = RigSize(source.skeleton->rest_model());
+  const v1::GetAssetResponse asset = POSED_TRY(Within(arguments.file, BakeAll(std::move(source))));
+  if (context.json) {
+    Print(AssetJson(asset).Set("file", arguments.file));
+    return {};
+  }
+  fmt::print("{}\n", Printable(arguments.file));
+  PrintAsset(asset);
+  if (size > 50) {
+    fmt::print("\nThe rig spans {:.0f} m. If the file is in centimetres, add --scale 0.01.\n",
+               size);
+  }
+  return {};
+}
+
+Result<Clip> TakeClip(std::vector<Clip>& clips, const Arguments& arguments) {
+  if (clips.empty()) return NotFound("it has no clips");
+  if (arguments.clip_index) {
+    if (*arguments.clip_index < clips.size()) return std::move(clips[*arguments.clip_index]);
+    return NotFound("there is no clip {}: it has {}, numbered from 0", *arguments.clip_index,
+                    Counted(clips.size(), "clip"));
+  }
+  std::vector<std::string_view> names;
+  for (Clip& clip : clips) {
+    if (clip.name == *arguments.clip) return std::move(clip);
+    names.push_back(clip.name);
+  }
+  const std::string suggestion = Suggestion(*arguments.clip, names);
+  return NotFound("there is no clip {}{}", Quoted(*arguments.clip),
+                  suggestion.empty() ? "; `posectl inspect` lists them" : suggestion);
+}
+
+Json SampleJson(const Skeleton& skeleton, double seconds, const Pose& pose) {
+  Json model = Json::Array();
+  Json weights = Json::Object();
+  for (int joint = 0; joint < skeleton.joint_count(); ++joint) {
+    const Affine& matrix = pose.model[joint];
+    Json numbers = Json::Array();
+    for (const Vec3 column : {matrix.x, matrix.y, matrix.z, matrix.origin}) {
+      numbers.Append(column.x).Append(column.y).Append(column.z);
+    }
+    model.Append(numbers);
+
+    const auto [first, count] = skeleton.curves_of(joint);
+    if (count == 0) continue;
+    weights.Set(std::to_string(skeleton.joints()[joint].node.value_or(joint)),
+                Json::Array(std::span(pose.curves).subspan(first, count)));
+  }
+  return Json::Object({{"time", seconds}, {"model", model}, {"weights", weights}});
+}
+
+std::vector<client::Matrix> Widen(std::span<const Affine> model) {
+  const auto widen = [](Vec3 v) { return client::Vector{v.x, v.y, v.z}; };
+  std::vector<client::Matrix> matrices;
+  for (const Affine& m : model) {
+    matrices.push_back({widen(m.x), widen(m.y), widen(m.z), widen(m.origin)});
+  }
+  return matrices;
+}
+
+Status SampleClip(const Context& context, const Arguments& arguments) {
+  SourceAsset source = POSED_TRY(Load(arguments));
+  for (const std::string& warning : source.warnings) PrintWarning(warning);
+  const Skeleton& skeleton = *source.skeleton;
+  Clip clip = POSED_TRY(Within(arguments.file, TakeClip(source.clips, arguments)));
+  const std::shared_ptr<const Animation> animation =
+      POSED_TRY(Within(arguments.file, Animation::Create(skeleton, std::move(clip))));
+  const auto pose_at = [&](double seconds) {
+    const Time time = std::clamp(FromSeconds(seconds), Time(), animation->timeline().period());
+    return SamplePose(skeleton, animation->baked(), time);
+  };
+
+  const v1::Skeleton message = ToMessage(skeleton);
+  const double duration = animation->source().duration;
+  if (context.json) {
+    Json samples = Json::Array();
+    for (const double seconds : arguments.times) {
+      samples.Append(SampleJson(skeleton, seconds, pose_at(seconds)));
+    }
+    Print(Json::Object({{"clip", animation->name()},
+                        {"duration", duration},
+                        {"joints", JointsJson(message)},
+                        {"samples", samples}}));
+    return {};
+  }
+  fmt::print("Clip {}, {:g} s long\n", Quoted(animation->name()), duration);
+  for (const double seconds : arguments.times) {
+    const Pose pose = pose_at(seconds);
+    fmt::print("\nAt {:g} s\n", seconds);
+    PrintPose(message, Widen(pose.model), pose.curves);
+  }
+  return {};
+}
+
+Arguments& RunsOnFile(Command& command, Status (*run)(const Context&, const Arguments&)) {
+  Arguments& arguments = command.Runs(run);
+  command.Required("FILE", Text(arguments.file), "A glTF, GLB or BVH file");
+  command.Optional("--scale S", Scale(arguments.scale), "Multiply lengths: 0.01 for centimetres");
+  return arguments;
+}
+
+}  // namespace
+
+void AddFileCommands(Command program) {
+  Command inspect = program.Subcommand(
+      "inspect", "Show a file's joints, curves and clips, with no daemon",
+      "posectl inspect hero.glb\nposectl inspect take_12.bvh --scale 0.01 --json");
+  RunsOnFile(inspect, Inspect);
+
+  Command sample = program.Subcommand("sample", "Print poses of a file's clip, with no daemon",
+                                      "posectl sample hero.glb --clip Walk --time 0.5\n"
+                                      "posectl sample hero.glb --clip-index 0 --time 0,0.1 --json");
+  Arguments& arguments = RunsOnFile(sample, SampleClip);
+  sample.Optional("--clip NAME", Text(arguments.clip), "The clip, by name");
+  sample.Optional("--clip-index N", Whole(arguments.clip_index, 0, UINT32_MAX),
+                  "The clip, counting from 0 in file order");
+  sample.Required("--time T,...", List(Number(arguments.times, -kMaxSeconds, kMaxSeconds)),
+                  "Seconds; outside the clip, its ends are held");
+  sample.Rule([&] { return arguments.clip.has_value() != arguments.clip_index.has_value(); },
+              "give either --clip or --clip-index");
+}
+
+}  // namespace posed::cli

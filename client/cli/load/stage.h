@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "client/cli/load/plan.h"
+#include "engine/core/result.h"
+#include "posed/client/client.h"
+
+namespace posed::cli {
+
+// The asset and the world of one load test, under a name that nobody else has.
+class Stage {
+ public:
+  Stage(client::Client client, const LoadPlan& plan);
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+
+  // Removes whatever Build made, unless the plan says to keep it.
+  ~Stage();
+
+  Status Build();
+
+  const client::Client& client() const { return client_; }
+  const std::string& name() const { return name_; }
+
+  // These are set by Build. There is at least one clip.
+  uint32_t tick_rate() const { return tick_rate_; }
+  const v1::Skeleton& skeleton() const { return skeleton_; }
+  const std::vector<v1::ClipInfo>& clips() const { return clips_; }
+
+ private:
+  Status SendMannequin() const;
+  Status ChooseClips(const v1::GetAssetResponse& asset);
+
+  client::Client client_;
+  const LoadPlan& plan_;
+  std::string name_;
+  bool reached_daemon_ = false;
+  uint32_t tick_rate_ = 0;
+  v1::Skeleton skeleton_;
+  std::vector<v1::ClipInfo> clips_;
+};
+
+}  // namespace posed::cli

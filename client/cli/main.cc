@@ -1,0 +1,14 @@
+#include "client/cli/command_line.h"
+#include "client/cli/commands/commands.h"
+
+int main(int argc, char** argv) {
+  return posed::cli::RunCommandLine(argc, argv, [](posed::cli::Command program) {
+    AddFileCommands(program);
+    AddAssetCommands(program);
+    AddWorldCommands(program);
+    AddDriveCommands(program);
+    AddActorCommands(program);
+    AddWatchCommand(program);
+    AddLoadCommand(program);
+  });
+}

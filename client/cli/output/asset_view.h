@@ -1,0 +1,30 @@
+// Assets and poses look the same whether they come from a file or from a daemon.
+
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "client/cli/output/json.h"
+#include "posed/client/pose.h"
+#include "posed/v1/asset_service.pb.h"
+
+namespace posed::cli {
+
+// The joint tree, curves, clips and warnings, as tables on standard output.
+void PrintAsset(const v1::GetAssetResponse& asset);
+
+// The same as an object with "joints", "curves", "skins", "clips" and "warnings".
+Json AssetJson(const v1::GetAssetResponse& asset);
+
+// An array of {"name", "parent", "node"}. A root's parent is -1, and only glTF has nodes.
+Json JointsJson(const v1::Skeleton& skeleton);
+
+// A matrix for each joint and a value for each curve, as tables on standard output.
+void PrintPose(const v1::Skeleton& skeleton, std::span<const client::Matrix> matrices,
+               std::span<const float> curves);
+
+// To standard error.
+void PrintWarning(const std::string& warning);
+
+}  // namespace posed::cli

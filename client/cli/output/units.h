@@ -1,0 +1,23 @@
+// Quantities for people to read.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace posed::cli {
+
+// "512 B" or "1.5 MB", in powers of 1000.
+std::string Bytes(uint64_t bytes);
+
+// "1 clip" or "3 clips".
+std::string Counted(uint64_t count, std::string_view noun);
+
+// With that many decimals, and no sign on a zero.
+std::string Fixed(double value, int decimals);
+
+// How many a second, or 0 if no time has passed.
+double PerSecond(uint64_t count, double seconds);
+
+}  // namespace posed::cli
