@@ -36,3 +36,5 @@ posed_library(proto_grpc SOURCES ${service_sources} PUBLIC posed::proto gRPC::gr
 add_dependencies(posed_proto posed_proto_sources)
 target_compile_options(posed_proto PRIVATE -w)
 target_compile_options(posed_proto_grpc PRIVATE -w)
+
+add_subdirectory(convert)

@@ -24,10 +24,7 @@ Status CheckContents(const Clip& clip) {
   if (clip.name.empty() || clip.name.size() > limits::kLabelBytes) {
     return Invalid("a clip's name must have 1 to {} bytes", limits::kLabelBytes);
   }
-  if (clip.tracks.size() > limits::kTracks) {
-    return OverLimit("{} tracks are more than the limit of {}", clip.tracks.size(),
-                     limits::kTracks);
-  }
+  POSED_TRY(CheckCount(clip.tracks.size(), "tracks", limits::kTracks));
   std::set<std::pair<std::string_view, Channel>> seen;
   for (const Track& track : clip.tracks) {
     POSED_TRY(Validate(track));

@@ -67,10 +67,7 @@ Status CheckSkin(const Skin& skin, int joint_count) {
 
 Result<std::shared_ptr<const Skeleton>> Skeleton::Create(SkeletonDefinition definition) {
   if (definition.joints.empty()) return Invalid("a skeleton needs at least one joint");
-  if (definition.joints.size() > limits::kJoints) {
-    return OverLimit("{} joints are more than the limit of {}", definition.joints.size(),
-                     limits::kJoints);
-  }
+  POSED_TRY(CheckCount(definition.joints.size(), "joints", limits::kJoints));
   POSED_TRY(CheckLabel(definition.name));
   const auto count = static_cast<int>(definition.joints.size());
   for (int i = 0; i < count; ++i) {
@@ -115,9 +112,7 @@ Status Skeleton::SortJoints() {
 }
 
 Status Skeleton::IndexCurves() {
-  if (curves().size() > limits::kCurves) {
-    return OverLimit("{} curves are more than the limit of {}", curves().size(), limits::kCurves);
-  }
+  POSED_TRY(CheckCount(curves().size(), "curves", limits::kCurves));
   curve_ranges_.resize(parents_.size());
   for (int i = 0; i < curve_count(); ++i) {
     const Curve& curve = curves()[i];

@@ -58,6 +58,12 @@ Failure OverLimit(fmt::format_string<Args...> format, Args&&... args) {
   return Fail(ErrorCode::kOverLimit, format, std::forward<Args>(args)...);
 }
 
+// `things` is a plural.
+inline Status CheckCount(size_t count, std::string_view things, size_t limit) {
+  if (count <= limit) return {};
+  return OverLimit("{} {} are more than the limit of {}", count, things, limit);
+}
+
 // Puts "place: " in front of the message of a failed result.
 template <typename T>
 Result<T> Within(std::string_view place, Result<T> result) {
@@ -77,9 +83,11 @@ inline void Unwrap(Status& /*status*/) {}
 }  // namespace posed
 
 // Yields the value of a Result, or returns its error from the enclosing function.
-#define POSED_TRY(...)                                                           \
-  __extension__({                                                                \
-    auto posed_result = (__VA_ARGS__);                                           \
-    if (!posed_result) return ::posed::Failure(std::move(posed_result).error()); \
-    ::posed::internal::Unwrap(posed_result);                                     \
+#define POSED_TRY(...) POSED_TRY_NUMBERED(__COUNTER__, __VA_ARGS__)
+#define POSED_TRY_NUMBERED(n, ...) POSED_TRY_PASTED(n, __VA_ARGS__)
+#define POSED_TRY_PASTED(n, ...)                                             \
+  __extension__({                                                            \
+    auto result_##n = (__VA_ARGS__);                                         \
+    if (!result_##n) return ::posed::Failure(std::move(result_##n).error()); \
+    ::posed::internal::Unwrap(result_##n);                                   \
   })

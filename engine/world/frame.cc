@@ -5,6 +5,7 @@
 namespace posed {
 
 size_t Frame::LowerBound(ActorId id) const {
+  if (size_ == 0) return 0;
   const auto chunk = std::ranges::partition_point(
       chunks_, [id](const Chunk& each) { return each.actors.back().id < id; });
   if (chunk == chunks_.end()) return size_;
@@ -18,15 +19,20 @@ std::optional<size_t> Frame::Find(ActorId id) const {
 }
 
 std::span<Frame::Chunk> Frame::Reset(Tick tick, Time time, size_t actors) {
+  Release();
   tick_ = tick;
   time_ = time;
   size_ = actors;
   chunks_.resize((actors + kChunkActors - 1) / kChunkActors);
+  return chunks_;
+}
+
+void Frame::Release() {
+  size_ = 0;
   for (Chunk& chunk : chunks_) {
     chunk.actors.clear();
     chunk.recipes.Clear();
   }
-  return chunks_;
 }
 
 }  // namespace posed

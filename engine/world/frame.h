@@ -35,9 +35,11 @@ class Frame {
   size_t LowerBound(ActorId id) const;
   std::optional<size_t> Find(ActorId id) const;
 
-  // Empties it for `actors` actors, keeping its memory. Every chunk but the last must then be
-  // filled.
+  // Empties it for `actors` actors. Every chunk but the last must then be filled.
   std::span<Chunk> Reset(Tick tick, Time time, size_t actors);
+
+  // Empties it and lets go of its assets, keeping its memory.
+  void Release();
 
  private:
   Tick tick_{};

@@ -1,0 +1,4 @@
+# Between the messages and the engine's types, for the daemon and posectl alike.
+posed_library(convert
+  SOURCES actors.cc assets.cc commands.cc poses.cc types.cc
+  PUBLIC posed::proto posed::world)

@@ -1,0 +1,200 @@
+#include "proto/convert/assets.h"
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+
+#include "engine/asset/limits.h"
+#include "engine/core/text.h"
+#include "proto/convert/types.h"
+
+namespace posed::convert {
+namespace {
+
+using Floats = google::protobuf::RepeatedField<float>;
+
+// The engine's enums run in the same order as these, which start with UNSPECIFIED.
+static_assert(static_cast<int>(Channel::kCurves) + 1 == v1::CHANNEL_CURVES);
+static_assert(static_cast<int>(Interpolation::kCubic) + 1 == v1::INTERPOLATION_CUBIC);
+
+int Index(uint32_t index) { return static_cast<int>(std::min<uint32_t>(index, INT_MAX)); }
+
+Result<std::vector<Affine>> ReadMatrices(const Floats& in, int count) {
+  if (in.size() != 12 * static_cast<int64_t>(count)) {
+    return Invalid("its inverse binds need {} numbers, not {}", 12.0 * count, in.size());
+  }
+  const auto column = [&](int at) { return Vec3(in[at], in[at + 1], in[at + 2]); };
+  std::vector<Affine> matrices;
+  for (int at = 0; at < in.size(); at += 12) {
+    matrices.push_back({column(at), column(at + 3), column(at + 6), column(at + 9)});
+  }
+  return matrices;
+}
+
+void Append(const Affine& matrix, Floats& out) {
+  for (const Vec3 column : {matrix.x, matrix.y, matrix.z, matrix.origin}) {
+    for (int i = 0; i < 3; ++i) out.Add(column[i]);
+  }
+}
+
+Result<Joint> ReadJoint(const v1::Joint& in) {
+  Joint joint{.name = in.name(),
+              .parent = in.has_parent() ? Index(in.parent()) : kNoJoint,
+              .rest = Read(in.rest()),
+              .node = If(in.has_node(), Index(in.node()))};
+  if (joint.rest.rotation == QuatXyzw(0, 0, 0, 0)) return Invalid("its rotation is all zeros");
+  if (!in.inverse_bind().empty())
+    joint.inverse_bind = POSED_TRY(ReadMatrices(in.inverse_bind(), 1))[0];
+  return joint;
+}
+
+Result<Track> ReadTrack(const v1::JointTrack& in, const Skeleton& skeleton, double frame_rate) {
+  const int joint = POSED_TRY(skeleton.Find(in.joint()));
+  if (!v1::Channel_IsValid(in.channel()) || in.channel() == v1::CHANNEL_UNSPECIFIED) {
+    return Invalid("it names no channel");
+  }
+  if (!v1::Interpolation_IsValid(in.interpolation()))
+    return Invalid("its interpolation is unknown");
+  Track track = MakeTrack(TargetOf(skeleton, joint), static_cast<Channel>(in.channel() - 1),
+                          skeleton.curves_of(joint).count);
+  if (track.width == 0) return Invalid("joint {} has no curves", Quoted(in.joint()));
+  if (in.interpolation() != v1::INTERPOLATION_UNSPECIFIED) {
+    track.interpolation = static_cast<Interpolation>(in.interpolation() - 1);
+  }
+  track.values.assign(in.values().begin(), in.values().end());
+  track.times.assign(in.times().begin(), in.times().end());
+  if (!track.times.empty()) return track;
+
+  if (track.values.size() % track.stride() != 0) {
+    return Invalid("{} numbers are no whole number of keys of {}", track.values.size(),
+                   track.stride());
+  }
+  // Frames at a rate of zero never get past the first.
+  if (frame_rate == 0 && !track.values.empty()) track.values.resize(track.stride());
+  for (size_t key = 0; key < track.values.size() / track.stride(); ++key) {
+    track.times.push_back(key == 0 ? 0 : static_cast<double>(key) / frame_rate);
+  }
+  return track;
+}
+
+}  // namespace
+
+Result<std::shared_ptr<const Skeleton>> Read(const v1::Skeleton& in) {
+  SkeletonDefinition definition{.name = in.name(), .joints = {}};
+  POSED_TRY(CheckCount(in.joints().size(), "joints", limits::kJoints));
+  POSED_TRY(CheckCount(in.curves().size(), "curves", limits::kCurves));
+  for (int i = 0; i < in.joints_size(); ++i) {
+    const std::string place = fmt::format("joint {} {}", i, Quoted(in.joints(i).name()));
+    definition.joints.push_back(POSED_TRY(Within(place, ReadJoint(in.joints(i)))));
+  }
+  for (const v1::Curve& curve : in.curves()) {
+    definition.curves.push_back({curve.name(), Index(curve.joint()), curve.rest()});
+  }
+  for (const v1::Skin& given : in.skins()) {
+    Skin& skin = definition.skins.emplace_back(Skin{given.name(), {}, {}});
+    for (const uint32_t joint : given.joints()) skin.joints.push_back(Index(joint));
+    skin.inverse_binds = POSED_TRY(Within(
+        "skin " + Quoted(skin.name), ReadMatrices(given.inverse_binds(), given.joints_size())));
+  }
+  return Skeleton::Create(std::move(definition));
+}
+
+Result<Clip> Read(const v1::PutClipRequest& in, const Skeleton& skeleton) {
+  POSED_TRY(CheckCount(in.tracks().size(), "tracks", limits::kTracks));
+  Clip clip{.name = in.clip(), .skeleton = skeleton.name()};
+  if (in.has_frame_rate()) clip.frame_rate = in.frame_rate();
+  POSED_TRY(Validate(clip));
+  for (int i = 0; i < in.tracks_size(); ++i) {
+    const std::string place = fmt::format("clip {}: track {}", Quoted(clip.name), i);
+    clip.tracks.push_back(
+        POSED_TRY(Within(place, ReadTrack(in.tracks(i), skeleton, clip.frame_rate))));
+    POSED_TRY(Within(place, Validate(clip.tracks.back())));
+  }
+  if (!in.has_frame_rate()) clip.frame_rate = GuessFrameRate(clip.tracks);
+  clip.duration = in.has_duration() ? in.duration() : LastKeyTime(clip.tracks);
+  return clip;
+}
+
+Result<uint64_t> ReadVersion(const std::string& text) {
+  uint64_t version = 0;
+  const char* end = text.data() + text.size();
+  if (text.size() == 16 && std::from_chars(text.data(), end, version, 16).ptr == end)
+    return version;
+  return Invalid("{} is no version: one has 16 hexadecimal digits", Quoted(text));
+}
+
+void WriteVersion(uint64_t version, std::string& out) {
+  out.resize(16);
+  for (size_t i = out.size(); i-- > 0; version >>= 4) out[i] = "0123456789abcdef"[version & 15];
+}
+
+void Write(const Skeleton& in, v1::Skeleton& out) {
+  out.set_name(in.name());
+  for (int i = 0; i < in.joint_count(); ++i) {
+    const Joint& joint = in.joints()[i];
+    v1::Joint& message = *out.add_joints();
+    message.set_name(joint.name);
+    message.set_path(in.path(i));
+    if (joint.parent != kNoJoint) message.set_parent(joint.parent);
+    if (joint.node) message.set_node(*joint.node);
+    Write(joint.rest, *message.mutable_rest());
+    Append(in.inverse_binds()[i], *message.mutable_inverse_bind());
+  }
+  for (const Curve& curve : in.curves()) {
+    v1::Curve& message = *out.add_curves();
+    message.set_name(curve.name);
+    message.set_joint(curve.joint);
+    message.set_rest(curve.rest);
+  }
+  for (const Skin& skin : in.skins()) {
+    v1::Skin& message = *out.add_skins();
+    message.set_name(skin.name);
+    message.mutable_joints()->Add(skin.joints.begin(), skin.joints.end());
+    for (const Affine& bind : skin.inverse_binds) Append(bind, *message.mutable_inverse_binds());
+  }
+}
+
+void Write(const Clip& in, v1::PutClipRequest& out) {
+  out.set_clip(in.name);
+  out.set_duration(in.duration);
+  out.set_frame_rate(in.frame_rate);
+  for (const Track& track : in.tracks) {
+    v1::JointTrack& message = *out.add_tracks();
+    message.set_joint(track.target.path);
+    message.set_channel(static_cast<v1::Channel>(static_cast<int>(track.channel) + 1));
+    message.set_interpolation(
+        static_cast<v1::Interpolation>(static_cast<int>(track.interpolation) + 1));
+    message.mutable_times()->Add(track.times.begin(), track.times.end());
+    message.mutable_values()->Add(track.values.begin(), track.values.end());
+  }
+}
+
+void Write(const Animation& in, v1::ClipInfo& out) {
+  const Clip& clip = in.source();
+  out.set_name(clip.name);
+  out.set_skeleton(clip.skeleton);
+  out.set_duration(clip.duration);
+  out.set_frame_rate(clip.frame_rate);
+  out.set_frame_count(in.timeline().frame_count());
+  out.set_track_count(static_cast<uint32_t>(clip.tracks.size()));
+  out.set_has_curves(in.has_curves());
+  out.set_baked_bytes(in.baked().bytes());
+  out.set_baking_error(in.baked().error);
+}
+
+void Write(const Character& in, v1::AssetInfo& out) {
+  out.set_name(in.name());
+  WriteVersion(in.version(), *out.mutable_version());
+  out.set_joint_count(in.skeleton().joint_count());
+  out.set_clip_count(static_cast<uint32_t>(in.animations().size()));
+  out.set_baked_bytes(in.baked_bytes());
+}
+
+void Write(const Character& in, v1::GetAssetResponse& out) {
+  Write(in, *out.mutable_asset());
+  Write(in.skeleton(), *out.mutable_skeleton());
+  for (const auto& [name, animation] : in.animations()) Write(*animation, *out.add_clips());
+  for (const std::string& warning : in.warnings()) out.add_warnings(Printable(warning));
+}
+
+}  // namespace posed::convert

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "engine/graph/character.h"
+#include "posed/v1/asset_service.pb.h"
+
+namespace posed::convert {
+
+Result<std::shared_ptr<const Skeleton>> Read(const v1::Skeleton& in);
+Result<Clip> Read(const v1::PutClipRequest& in, const Skeleton& skeleton);
+Result<uint64_t> ReadVersion(const std::string& text);
+
+void Write(const Skeleton& in, v1::Skeleton& out);
+void Write(const Clip& in, v1::PutClipRequest& out);
+void Write(const Animation& in, v1::ClipInfo& out);
+void Write(const Character& in, v1::AssetInfo& out);
+void Write(const Character& in, v1::GetAssetResponse& out);
+void WriteVersion(uint64_t version, std::string& out);
+
+}  // namespace posed::convert

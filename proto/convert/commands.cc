@@ -1,0 +1,102 @@
+#include "proto/convert/commands.h"
+
+#include "proto/convert/errors.h"
+#include "proto/convert/types.h"
+
+namespace posed::convert {
+namespace {
+
+using command::Action;
+
+Result<Action> ReadAction(const v1::Play& in) {
+  return command::Play{.clip = in.clip(),
+                       .loop = POSED_TRY(Read(in.loop())),
+                       .weight = in.has_weight() ? in.weight() : 1,
+                       .speed = in.has_speed() ? in.speed() : 1,
+                       .start_time = If(in.has_start_time(), in.start_time()),
+                       .fade = in.fade()};
+}
+
+Result<Action> ReadAction(const v1::SwitchTo& in) {
+  return command::SwitchTo{.clip = in.clip(),
+                           .fade = in.fade(),
+                           .loop = POSED_TRY(Read(in.loop())),
+                           .speed = If(in.has_speed(), in.speed()),
+                           .start_time = If(in.has_start_time(), in.start_time())};
+}
+
+Result<Action> ReadAction(const v1::CrossFade& in) {
+  return command::CrossFade{Handle{in.from_handle()}, Handle{in.to_handle()}, in.fade()};
+}
+
+Result<Action> ReadAction(const v1::SetPlayback& in) {
+  return command::SetPlayback{.handle = Handle{in.handle()},
+                              .weight = If(in.has_weight(), in.weight()),
+                              .speed = If(in.has_speed(), in.speed()),
+                              .time = If(in.has_time(), in.time()),
+                              .fade = in.fade()};
+}
+
+Result<Action> ReadAction(const v1::SetMixer& in) {
+  return command::SetMixer{If(in.has_speed(), in.speed()), POSED_TRY(Read(in.default_loop()))};
+}
+
+Result<Action> ReadAction(const v1::Command& in) {
+  switch (in.action_case()) {
+    case v1::Command::kSpawn:
+      return command::Spawn{in.spawn().asset(), Read(in.spawn().placement())};
+    case v1::Command::kDespawn:
+      return command::Despawn{};
+    case v1::Command::kPlace:
+      return command::Place{Read(in.place().placement())};
+    case v1::Command::kPlay:
+      return ReadAction(in.play());
+    case v1::Command::kSwitchTo:
+      return ReadAction(in.switch_to());
+    case v1::Command::kCrossFade:
+      return ReadAction(in.cross_fade());
+    case v1::Command::kSetPlayback:
+      return ReadAction(in.set_playback());
+    case v1::Command::kStop:
+      return command::Stop{Handle{in.stop().handle()}, in.stop().fade()};
+    case v1::Command::kResetMixer:
+      return command::ResetMixer{};
+    case v1::Command::kSetMixer:
+      return ReadAction(in.set_mixer());
+    case v1::Command::ACTION_NOT_SET:
+      break;
+  }
+  return Invalid("the command has no action that this daemon knows");
+}
+
+}  // namespace
+
+Result<Batch> Read(const v1::Batch& in) {
+  POSED_TRY(Batch::CheckSize(in.commands().size(), in.id().size()));
+  Batch batch{.commands = {}, .all_or_nothing = in.all_or_nothing(), .id = in.id()};
+  batch.commands.reserve(in.commands().size());
+  for (const v1::Command& given : in.commands()) {
+    Result<Action> action = ReadAction(given);
+    batch.commands.push_back(
+        {ActorId{given.actor()}, action ? *std::move(action) : command::Malformed{action.error()}});
+  }
+  return batch;
+}
+
+void Write(const BatchResult& in, v1::ApplyResponse& out) {
+  out.set_tick(Number(in.tick));
+  out.set_repeated_batch(in.repeated);
+  for (const Result<Outcome>& outcome : in.outcomes) {
+    v1::CommandResult& result = *out.add_results();
+    if (outcome) {
+      result.set_outcome(v1::OUTCOME_DONE);
+      result.set_handle(static_cast<uint32_t>(outcome->handle));
+    } else {
+      result.set_outcome(v1::OUTCOME_ERROR);
+      result.set_code(GrpcCode(outcome.error().code));
+      result.set_message(outcome.error().message);
+    }
+  }
+}
+
+}  // namespace posed::convert

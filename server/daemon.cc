@@ -1,0 +1,60 @@
+#include "server/daemon.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+
+#include "engine/pose/vector_target.h"
+#include "server/demo.h"
+#include "server/rpc/rpc_server.h"
+#include "server/store/asset_loader.h"
+
+namespace posed {
+namespace {
+
+// How long calls get to finish. Only a reader that has stalled needs all of it.
+constexpr std::chrono::seconds kDrainTime{2};
+
+}  // namespace
+
+Status RunDaemon(const DaemonOptions& options) {
+  spdlog::set_default_logger(spdlog::stderr_color_mt("posed"));
+  spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$ %v");
+  spdlog::set_level(spdlog::level::from_str(options.log_level));
+  std::signal(SIGPIPE, SIG_IGN);  // A closed log is no reason to stop serving.
+  if (!options.vector_target.empty()) POSED_TRY(UseVectorTarget(options.vector_target));
+
+  const unsigned threads =
+      options.threads != 0 ? options.threads : tbb::info::default_concurrency();
+  const tbb::global_control tick_threads(tbb::global_control::max_allowed_parallelism, threads);
+  spdlog::info("posed {} with {} threads and {} kernels", POSED_VERSION, threads,
+               CurrentVectorTarget());
+
+  // Each is destroyed, and so joined, before the ones that it posts to.
+  ThreadPool workers(threads);
+  ThreadPool ticks(threads);
+  WorldRegistry worlds({ticks, workers});
+  AssetStore assets([&](const auto& library) { worlds.SetLibrary(library); });
+  ThreadPool loader(1);
+
+  if (options.demo) POSED_TRY(StartDemo(assets, worlds));
+  if (!options.assets.empty()) POSED_TRY(LoadFolder(assets, options.assets));
+
+  StopSignal stop;
+  const auto server =
+      POSED_TRY(RpcServer::Start(options.listen, {assets, worlds, workers, loader}));
+  spdlog::info("listening on {}", server->address());
+
+  spdlog::info("draining on signal {}", stop.Wait());
+  server->StopServing();
+  worlds.CloseAll();
+  server->Drain(kDrainTime);
+  spdlog::info("stopped");
+  return {};
+}
+
+}  // namespace posed

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "engine/core/result.h"
+
+namespace posed {
+
+struct DaemonOptions {
+  std::string listen = "127.0.0.1:7470";
+  std::string assets;  // A folder to load, if not empty.
+  bool demo = false;
+  unsigned threads = 0;       // For ticks, and as many for streams. 0 is one for each core.
+  std::string vector_target;  // The best that the processor has, if empty.
+  std::string log_level = "info";
+};
+
+// Serves until SIGINT or SIGTERM, then drains. Fails only if it cannot start.
+Status RunDaemon(const DaemonOptions& options);
+
+}  // namespace posed

@@ -1,0 +1,61 @@
+// The little of Asio that the daemon uses. Its headers stay in one file.
+
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+namespace posed {
+
+using Task = std::function<void()>;
+using WallClock = std::chrono::steady_clock;
+
+class ThreadPool {
+ public:
+  explicit ThreadPool(unsigned threads);
+  ~ThreadPool();
+
+  void Post(Task task);
+
+  // Waits until no task or timer is left, and ends the threads.
+  void Join();
+
+ private:
+  friend class Strand;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Runs tasks on a pool one at a time, in the order posted.
+class Strand {
+ public:
+  explicit Strand(ThreadPool& pool);
+  ~Strand();
+
+  void Post(Task task);
+
+  // There is one timer, which only the strand's own tasks may set or cancel.
+  void SetTimer(WallClock::time_point when, Task task);
+  void CancelTimer();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Catches SIGINT and SIGTERM from its construction on.
+class StopSignal {
+ public:
+  StopSignal();
+  ~StopSignal();
+
+  // Returns the signal's number. A second signal then ends the process at once.
+  int Wait();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace posed

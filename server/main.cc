@@ -1,0 +1,54 @@
+#include <cstdio>
+#include <exception>
+
+#include <CLI/CLI.hpp>
+
+#include "server/daemon.h"
+
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kBadUsage = 2;
+
+int Run(int argc, char** argv) {
+  posed::DaemonOptions options;
+  CLI::App app("Runs characters' animation on a fixed tick, and streams their poses over gRPC.",
+               "posed");
+  app.footer("Try `posed --demo`, and then `posectl watch demo`.");
+  app.set_version_flag("--version", "posed " POSED_VERSION);
+  app.add_option("--listen", options.listen, "Where to serve gRPC. Port 0 takes a free port")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
+  app.add_flag("--demo", options.demo, "Add the asset \"mannequin\" and a world \"demo\"");
+  app.add_option("--assets", options.assets, "Load each file under a folder as an asset")
+      ->type_name("DIR");
+  app.add_option("--threads", options.threads,
+                 "Threads for ticks, and as many for streams. The default is one for each core")
+      ->check(CLI::Range(1, 1024));
+  app.add_option("--vector-target", options.vector_target,
+                 "Run the kernels on a lesser instruction set, such as SSE4")
+      ->type_name("NAME");
+  app.add_option("--log-level", options.log_level, "The least that is logged")
+      ->check(CLI::IsMember({"debug", "info", "warn", "error"}))
+      ->capture_default_str();
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadUsage;
+  }
+
+  const posed::Status served = posed::RunDaemon(options);
+  if (!served) std::fprintf(stderr, "posed: %s\n", served.error().message.c_str());
+  return served ? 0 : kFailure;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return Run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "posed: %s\n", error.what());
+    return kFailure;
+  }
+}

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "server/host/world_registry.h"
+#include "server/store/asset_store.h"
+
+namespace posed {
+
+// What the services serve.
+struct Backend {
+  AssetStore& assets;
+  WorldRegistry& worlds;
+  ThreadPool& workers;
+  ThreadPool& loader;  // One thread, on which every change to an asset is made.
+};
+
+// The gRPC services, with health and reflection.
+class RpcServer {
+ public:
+  // `listen` is HOST:PORT. Port 0 takes a free one.
+  static Result<std::unique_ptr<RpcServer>> Start(const std::string& listen, Backend backend);
+  ~RpcServer();
+
+  std::string address() const;
+
+  // Reports NOT_SERVING to health checks.
+  void StopServing();
+
+  // Takes no new calls, and waits for those under way. After `grace` it cancels them.
+  void Drain(std::chrono::milliseconds grace);
+
+ private:
+  struct State;
+  explicit RpcServer(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace posed

@@ -1,0 +1,22 @@
+// From files to the store. Importing and baking are slow: keep them off ticks and RPC threads.
+
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "engine/format/import.h"
+#include "server/store/asset_store.h"
+
+namespace posed {
+
+// A failure leaves the store as it was.
+Result<std::shared_ptr<const Character>> LoadAsset(AssetStore& store, std::string name,
+                                                   const FileSet& files,
+                                                   const ImportOptions& options);
+
+// Makes an asset of each file under `folder` that can be imported, named for the file. One that
+// fails is logged and passed over.
+Status LoadFolder(AssetStore& store, const std::filesystem::path& folder);
+
+}  // namespace posed

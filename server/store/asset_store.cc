@@ -1,0 +1,56 @@
+#include "server/store/asset_store.h"
+
+#include <spdlog/spdlog.h>
+
+#include "engine/core/text.h"
+
+namespace posed {
+
+std::shared_ptr<const Library> AssetStore::library() const {
+  const std::scoped_lock lock(mutex_);
+  return library_;
+}
+
+Result<std::shared_ptr<const Character>> AssetStore::Find(std::string_view name) const {
+  return FindCharacter(*library(), name);
+}
+
+Result<std::shared_ptr<const Character>> AssetStore::Find(std::string_view name,
+                                                          uint64_t version) const {
+  const std::scoped_lock lock(mutex_);
+  for (auto [it, end] = versions_.equal_range(name); it != end; ++it) {
+    auto character = it->second.lock();
+    if (character && character->version() == version) return character;
+  }
+  return NotFound("there is no version {:016x} of asset {}", version, Quoted(name));
+}
+
+Status AssetStore::Put(const std::shared_ptr<const Character>& character) {
+  const std::scoped_lock lock(mutex_);
+  Library library = *library_;
+  library[character->name()] = character;
+  if (library.size() > kMaxAssets) return OverLimit("a daemon holds at most {} assets", kMaxAssets);
+  versions_.emplace(character->name(), character);
+  Publish(std::move(library));
+  spdlog::info("asset {} is at version {:016x}: {} joints, {} clips", Quoted(character->name()),
+               character->version(), character->skeleton().joint_count(),
+               character->animations().size());
+  return {};
+}
+
+Status AssetStore::Remove(std::string_view name) {
+  const std::scoped_lock lock(mutex_);
+  Library library = *library_;
+  library.erase(POSED_TRY(FindCharacter(library, name))->name());
+  Publish(std::move(library));
+  spdlog::info("asset {} is deleted", Quoted(name));
+  return {};
+}
+
+void AssetStore::Publish(Library library) {
+  library_ = std::make_shared<const Library>(std::move(library));
+  std::erase_if(versions_, [](const auto& version) { return version.second.expired(); });
+  on_change_(library_);
+}
+
+}  // namespace posed

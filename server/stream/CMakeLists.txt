@@ -1,0 +1,3 @@
+posed_library(stream
+  SOURCES watcher.cc
+  PUBLIC posed::host)

@@ -1,0 +1,87 @@
+#include "server/stream/watcher.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace posed {
+
+Watcher::Watcher(WatchSettings settings, WatchTransport& transport, ThreadPool& workers)
+    : settings_(std::move(settings)), transport_(transport), workers_(workers) {
+  std::vector<ActorId>& actors = settings_.actors;
+  std::ranges::sort(actors);
+  actors.erase(std::unique(actors.begin(), actors.end()), actors.end());
+  if (settings_.rate >= World::kMaxTickRate) settings_.rate = 0;
+}
+
+void Watcher::OnFrame(const std::shared_ptr<const Frame>& frame) {
+  const std::scoped_lock lock(mutex_);
+  if (ending_) return;
+  if (settings_.rate != 0) {
+    // A flick of slack, for tick rates that do not divide a second evenly.
+    const int64_t slot = (frame->time() + Time(1)) / (kSecond / settings_.rate);
+    if (std::exchange(newest_slot_, slot) == slot) return;
+  }
+  newest_ = frame;
+  Wake();
+}
+
+void Watcher::OnClose(const Error& reason) {
+  const std::scoped_lock lock(mutex_);
+  if (!ending_) ending_ = Failure(reason);
+  Wake();
+}
+
+void Watcher::Cancel() {
+  const std::scoped_lock lock(mutex_);
+  cancelled_ = true;
+  ending_ = Fail(ErrorCode::kAborted, "the reader has gone");
+  Wake();
+}
+
+void Watcher::OnWritten(bool delivered) {
+  if (!delivered) Cancel();
+  workers_.Post([self = shared_from_this()] { self->SendNext(); });
+}
+
+void Watcher::Wake() {
+  if (activity_ != Activity::kIdle) return;
+  activity_ = Activity::kSending;
+  workers_.Post([self = shared_from_this()] { self->SendNext(); });
+}
+
+void Watcher::SendNext() {
+  std::unique_lock lock(mutex_);
+  if (cancelled_ || (!frame_ && !StartNextFrame())) {
+    activity_ = ending_ ? Activity::kEnded : Activity::kIdle;
+    if (!ending_) return;
+    const Status status = *ending_;
+    lock.unlock();
+    return transport_.End(status);
+  }
+  lock.unlock();
+
+  if (part_ == 0) SelectActors();
+  sent_ += transport_.Encode({*frame_, std::span(selected_).subspan(sent_), part_++});
+  if (sent_ == selected_.size()) frame_.reset();
+  transport_.Write();
+}
+
+bool Watcher::StartNextFrame() {
+  frame_ = std::exchange(newest_, nullptr);
+  if (!frame_) return false;
+  sent_ = 0;
+  part_ = 0;
+  if (++frames_started_ == settings_.max_frames) ending_ = Status();
+  return true;
+}
+
+void Watcher::SelectActors() {
+  selected_.resize(settings_.actors.empty() ? frame_->size() : 0);
+  std::iota(selected_.begin(), selected_.end(), 0);
+  for (const ActorId id : settings_.actors) {
+    if (const auto index = frame_->Find(id)) selected_.push_back(static_cast<uint32_t>(*index));
+  }
+}
+
+}  // namespace posed
