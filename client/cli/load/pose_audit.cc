@@ -42,7 +42,7 @@ void PoseAudit::AddReference(uint64_t tick, Model model) {
   const auto [first, last] = early_.equal_range(tick);
   for (auto streamed = first; streamed != last; ++streamed) Compare(model, streamed->second);
   early_.erase(early_.begin(), last);
-  references_.try_emplace(tick, std::move(model));
+  references_[tick] = std::move(model);
   Forget();
 }
 
