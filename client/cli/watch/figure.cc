@@ -1,6 +1,7 @@
 #include "client/cli/watch/figure.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <limits>
 
@@ -16,10 +17,21 @@ namespace {
 constexpr double kCameraYaw = Radians(55);
 constexpr double kCameraPitch = Radians(8);
 
+// Few rigs have a joint at the top of the head, so its size is guessed from the bone below it.
+constexpr double kHeadOverNeck = 2.25;
+
+// Riggers put prefixes on these, and capitals as they please.
+bool IsNamed(const v1::Joint& joint, std::string_view part) {
+  const std::string_view name = joint.name();
+  return name.size() >= part.size() &&
+         std::ranges::equal(name.substr(name.size() - part.size()), part, {},
+                            [](unsigned char c) { return std::tolower(c); });
+}
+
 class Tree {
  public:
   explicit Tree(const v1::Skeleton& skeleton)
-      : children_(skeleton.joints_size()), sizes_(skeleton.joints_size(), 1) {
+      : skeleton_(skeleton), children_(skeleton.joints_size()), sizes_(skeleton.joints_size(), 1) {
     for (int index = 0; index < skeleton.joints_size(); ++index) {
       const v1::Joint& joint = skeleton.joints(index);
       const bool root = !joint.has_parent() || joint.parent() >= children_.size();
@@ -31,18 +43,19 @@ class Tree {
   const std::vector<int>& roots() const { return roots_; }
   const std::vector<int>& children(int joint) const { return children_[joint]; }
 
-  // From a root to the first joint where limbs part: the hips of a humanoid. Those above it stay on
-  // the ground or at the origin, and lines to them would only confuse. A skeleton with no limbs
-  // gives its largest root alone.
-  std::vector<int> PathToBody() const {
-    std::vector<int> path;
-    for (const std::vector<int>* next = &roots_; !next->empty(); next = &children_[path.back()]) {
-      path.push_back(std::ranges::max(*next, {}, [&](int joint) { return sizes_[joint]; }));
-      const auto is_limb = [&](int joint) { return sizes_[joint] > 1; };
-      if (std::ranges::count_if(children_[path.back()], is_limb) > 1) return path;
+  // The hips, or else the first joint where limbs part. What lies above is on the ground, at the
+  // origin or a handle for IK, and lines to it would only confuse.
+  std::optional<int> FindBody() const {
+    std::optional<int> fork;
+    for (const std::vector<int>* next = &roots_; !next->empty();) {
+      const int joint = std::ranges::max(*next, {}, [&](int child) { return sizes_[child]; });
+      const v1::Joint& message = skeleton_.joints(joint);
+      if (IsNamed(message, "hips") || IsNamed(message, "pelvis")) return joint;
+      next = &children_[joint];
+      const auto limbs = std::ranges::count_if(*next, [&](int child) { return sizes_[child] > 1; });
+      if (!fork && limbs > 1) fork = joint;
     }
-    path.resize(std::min<size_t>(path.size(), 1));
-    return path;
+    return fork;
   }
 
  private:
@@ -51,12 +64,11 @@ class Tree {
     return sizes_[joint];
   }
 
+  const v1::Skeleton& skeleton_;
   std::vector<int> roots_;
   std::vector<std::vector<int>> children_;
   std::vector<int> sizes_;  // Of each joint's subtree.
 };
-
-bool IsHead(std::string_view name) { return name.ends_with("head") || name.ends_with("Head"); }
 
 }  // namespace
 
@@ -64,21 +76,18 @@ Figure::Figure(const v1::Skeleton& skeleton)
     : joint_count_(skeleton.joints_size()),
       bottom_(std::numeric_limits<double>::infinity()),
       top_(-bottom_) {
+  // What has no body, such as a chain or a few props, is drawn whole.
   const Tree tree(skeleton);
-  std::vector<int> hidden = tree.PathToBody();
-  if (hidden.empty()) return;
-  body_ = hidden.back();
-  hidden.pop_back();
+  const std::optional<int> body = tree.FindBody();
+  for (const int top : body ? std::vector{*body} : tree.roots()) bones_.push_back({top, top});
+  if (!bones_.empty()) body_ = bones_.front().to;
 
-  for (const int root : tree.roots()) {
-    if (tree.children(root).empty() && hidden.empty()) bones_.push_back({root, root});
-  }
-  for (int joint = 0; joint < joint_count_; ++joint) {
-    const std::vector<int>& children = tree.children(joint);
-    if (!head_ && IsHead(skeleton.joints(joint).name()) && children.size() == 1) {
-      head_ = {joint, children.front()};
-    } else if (std::ranges::find(hidden, joint) == hidden.end()) {
-      for (const int child : children) bones_.push_back({joint, child});
+  for (size_t next = 0; next < bones_.size(); ++next) {
+    const Bone bone = bones_[next];
+    if (!neck_ && bone.from != bone.to && IsNamed(skeleton.joints(bone.to), "head")) {
+      neck_ = bone;
+    } else {
+      for (const int child : tree.children(bone.to)) bones_.push_back({bone.to, child});
     }
   }
 }
@@ -95,6 +104,9 @@ std::vector<Point> Figure::Project(const v1::Pose& pose) const {
     const double nearness = ground.y * yaw.x - ground.x * yaw.y;
     points.emplace_back(glm::dot(ground, yaw), y * pitch.x - nearness * pitch.y);
   }
+  if (neck_) {
+    points.push_back(points[neck_->to] + kHeadOverNeck * (points[neck_->to] - points[neck_->from]));
+  }
   return points;
 }
 
@@ -109,7 +121,7 @@ void Figure::Include(const v1::Pose& pose) {
     }
   };
   std::ranges::for_each(bones_, include);
-  if (head_) include(*head_);
+  if (neck_) include({neck_->to, joint_count_});
 }
 
 void Figure::Draw(const v1::Pose& pose, Canvas& canvas) const {
@@ -124,9 +136,9 @@ void Figure::Draw(const v1::Pose& pose, Canvas& canvas) const {
   for (Point& point : points) point = foot + scale * Point(point.x, bottom_ - point.y);
 
   for (const Bone& bone : bones_) canvas.Line(points[bone.from], points[bone.to]);
-  if (head_) {
-    const Point chin = points[head_->from];
-    const Point crown = points[head_->to];
+  if (neck_) {
+    const Point chin = points[neck_->to];
+    const Point crown = points.back();
     canvas.Circle((chin + crown) / 2.0, glm::distance(chin, crown) / 2);
   }
 }

@@ -23,16 +23,17 @@ class Figure {
  private:
   struct Bone {
     int from = 0;
-    int to = 0;  // The same as `from` for a joint that stands alone.
+    int to = 0;  // The same as `from` at the top of a tree.
   };
 
-  // Every joint as the camera sees it, in metres: x to the right of the body, and y up.
+  // Every joint as the camera sees it, in metres: x to the right of the body, and y up. If there
+  // is a neck, the top of the head comes last.
   std::vector<Point> Project(const v1::Pose& pose) const;
 
   int joint_count_;
   int body_ = 0;  // The joint that the view follows.
   std::vector<Bone> bones_;
-  std::optional<Bone> head_;  // Drawn as a circle.
+  std::optional<Bone> neck_;  // A circle on its end stands for the head and all that it holds.
 
   double reach_ = 0;  // To either side of the body.
   double bottom_;
