@@ -158,7 +158,7 @@ TEST_F(ClientTest, UploadsMoreThanOneMessageHoldsAndReportsProgress) {
 }
 
 TEST_F(ClientTest, PassesOnTheDaemonsErrors) {
-  EXPECT_TRUE(Fails(Upload("no good", std::string(20'000'000, ' ')), ErrorCode::kInvalidArgument,
+  EXPECT_TRUE(Fails(Upload("no good", std::string(8'000'000, ' ')), ErrorCode::kInvalidArgument,
                     "no good"));
   EXPECT_TRUE(Fails(client.Apply("nowhere", {}), ErrorCode::kNotFound, "nowhere"));
 }
