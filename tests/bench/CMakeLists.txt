@@ -1,1 +1,10 @@
+add_executable(posed_bench crowd.cc pose_bench.cc)
+target_link_libraries(posed_bench PRIVATE
+  posed::demo posed::format posed::oracle posed::test_support posed::world
+  benchmark::benchmark_main TBB::tbb)
 
+# Only that every benchmark runs. Their figures are for people to read.
+if(NOT POSED_SANITIZE)
+  add_test(NAME bench.EveryBenchmarkRuns COMMAND posed_bench --benchmark_min_time=0.001)
+  set_tests_properties(bench.EveryBenchmarkRuns PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR OCCURRED")
+endif()

@@ -1,3 +1,7 @@
 add_subdirectory(core)
 add_subdirectory(format)
 add_subdirectory(demo)
+add_subdirectory(asset)
+add_subdirectory(pose)
+add_subdirectory(graph)
+add_subdirectory(world)

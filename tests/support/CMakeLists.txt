@@ -6,3 +6,7 @@ posed_library(test_support
 posed_library(oracle
   SOURCES oracle.cc
   PUBLIC posed::asset)
+
+posed_library(test_rigs
+  SOURCES rigs.cc
+  PUBLIC posed::oracle posed::world)

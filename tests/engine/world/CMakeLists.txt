@@ -1,0 +1,14 @@
+posed_test(world
+  SOURCES world_test.cc
+  LIBRARIES posed::test_rigs)
+
+# ThreadSanitizer cannot see how oneTBB synchronizes, and every sanitizer replaces operator new.
+if(NOT POSED_SANITIZE STREQUAL "thread")
+  target_sources(world_test PRIVATE determinism_test.cc)
+  target_link_libraries(world_test PRIVATE TBB::tbb)
+endif()
+if(NOT POSED_SANITIZE)
+  posed_test(allocation
+    SOURCES allocation_test.cc
+    LIBRARIES posed::test_rigs posed::demo TBB::tbb)
+endif()
