@@ -2,3 +2,8 @@ posed_library(host
   SOURCES executor.cc frame_pool.cc tick_schedule.cc world_host.cc world_registry.cc
   PUBLIC posed::world
   PRIVATE Boost::headers spdlog::spdlog Threads::Threads)
+
+# g++ warns that ThreadSanitizer ignores Asio's fences. Locks, which it follows, order the tasks.
+if(POSED_SANITIZE MATCHES "thread" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set_source_files_properties(executor.cc PROPERTIES COMPILE_OPTIONS -Wno-tsan)
+endif()
