@@ -26,7 +26,8 @@ Status ListActorsOnPage(const World& world, const v1::Page& page, v1::ListActors
   uint64_t first = 0;
   const std::string& token = page.token();
   const char* end = token.data() + token.size();
-  if (std::from_chars(token.data(), end, first).ptr != end) {
+  const auto [stop, error] = std::from_chars(token.data(), end, first);
+  if (stop != end || error == std::errc::result_out_of_range) {
     return Invalid("{} is not a page token of this list", Quoted(token));
   }
   std::vector<const Actor*> actors = world.List(ActorId{first}, PageSize(page) + 1);
