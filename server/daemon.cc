@@ -16,7 +16,8 @@
 namespace posed {
 namespace {
 
-// How long calls get to finish. Only a reader that has stalled needs all of it.
+// How long calls get to finish. A reader that has stalled takes all of it, and so does an idle
+// client that does not answer gRPC's farewell.
 constexpr std::chrono::seconds kDrainTime{2};
 
 }  // namespace
