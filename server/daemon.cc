@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
+#include <future>
 
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
@@ -19,6 +21,16 @@ namespace {
 // How long calls get to finish. A reader that has stalled takes all of it, and so does an idle
 // client that does not answer gRPC's farewell.
 constexpr std::chrono::seconds kDrainTime{2};
+
+// gRPC cannot cancel a write that is stuck in the socket of a frozen client, nor an import under
+// way. Waiting for them would outlast the time that a supervisor allows before it kills.
+void DrainOrExit(RpcServer& server) {
+  const std::future<void> drained =
+      std::async(std::launch::async, [&] { server.Drain(kDrainTime); });
+  if (drained.wait_for(2 * kDrainTime) == std::future_status::ready) return;
+  spdlog::warn("stopped, with calls that could not be cancelled");
+  std::_Exit(EXIT_SUCCESS);
+}
 
 }  // namespace
 
@@ -53,7 +65,7 @@ Status RunDaemon(const DaemonOptions& options) {
   spdlog::info("draining on signal {}", stop.Wait());
   server->StopServing();
   worlds.CloseAll();
-  server->Drain(kDrainTime);
+  DrainOrExit(*server);
   spdlog::info("stopped");
   return {};
 }

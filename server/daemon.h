@@ -15,7 +15,8 @@ struct DaemonOptions {
   std::string log_level = "info";
 };
 
-// Serves until SIGINT or SIGTERM, then drains. Fails only if it cannot start.
+// Serves until SIGINT or SIGTERM, then drains. Fails only if it cannot start. If the drain is
+// stuck, it ends the process with status 0.
 Status RunDaemon(const DaemonOptions& options);
 
 }  // namespace posed

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <csignal>
 
 #include "engine/format/import.h"
 #include "tests/e2e/fixture.h"
@@ -183,6 +184,24 @@ TEST_F(Watch, AReaderThatStallsDelaysNeitherOthersNorTheExit) {
   while (NextFrame(resumed).tick() < kTicks) ++frames;
   EXPECT_LT(frames, kTicks) << "every frame was queued";
   EXPECT_EQ(daemon_.Stop().code, 0);
+}
+
+// Unlike a reader that stalls, it can leave a write stuck in the socket, which gRPC cannot cancel.
+TEST_F(Watch, AFrozenClientDoesNotHoldUpTheExit) {
+  Must(client_.DeleteWorld(Text("name: 'w'")));
+  Must(client_.CreateWorld(Text("name: 'w'")));
+  SpawnCrowd(20'000, "arm");
+  const Process frozen("posectl", {"--server", daemon_.address(), "watch", "w", "--seconds", "99"});
+  client::Watcher clock = client_.Watch(Text("world: 'w' actors: 1"));
+  const auto let_frames_pass = [&](int frames) {
+    while (frames-- > 0) NextFrame(clock);
+  };
+  let_frames_pass(60);
+  frozen.Signal(SIGSTOP);
+  let_frames_pass(15);
+  daemon_.process().Signal(SIGTERM);
+  // By itself, the socket would give up after 20 s.
+  EXPECT_EQ(daemon_.process().Wait(std::chrono::seconds(15)).code, 0);
 }
 
 }  // namespace
