@@ -1,4 +1,4 @@
-set(messages types clip actor command)
+set(messages types clip event actor command)
 set(services asset_service world_service stream_service)
 
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)

@@ -23,6 +23,8 @@ PoseBinding BindPose(const Skeleton& skeleton, const Clip& clip) {
       case Channel::kScale:
         tracks.scale = &track;
         break;
+      case Channel::kField:
+        break;
       case Channel::kCurves:
         const Skeleton::CurveRange range = skeleton.curves_of(*joint);
         for (int i = 0; i < std::min(range.count, track.width); ++i) {

@@ -10,6 +10,8 @@
 #include "engine/core/text.h"
 
 namespace posed {
+static_assert(kActorNode == kNoJoint, "the actor is the parent of the root joints");
+
 namespace {
 
 // Exporters write 0.99999994 for 1. This much moves nothing by more than a hundredth of the
@@ -47,6 +49,20 @@ Status CheckAndClean(Joint& joint, int joint_count) {
   return {};
 }
 
+Status CheckAndClean(Field& field, int joint_count) {
+  if (field.node < kActorNode || field.node >= joint_count) {
+    return Invalid("joint {} does not exist", field.node);
+  }
+  if (field.component.empty() || field.name.empty()) return Invalid("a name is missing");
+  POSED_TRY(CheckLabel(field.component));
+  POSED_TRY(CheckLabel(field.name));
+  if (field.component_id == 0) field.component_id = HashComponent(field.component);
+  if (field.component_id == kTransformComponent) {
+    return Invalid("the id {} is the transform's, which every node has", kTransformComponent);
+  }
+  return Validate(field.initial);
+}
+
 Status CheckSkin(const Skin& skin, int joint_count) {
   if (skin.joints.size() != skin.inverse_binds.size()) {
     return Invalid("it has {} joints but {} inverse bind matrices", skin.joints.size(),
@@ -82,6 +98,7 @@ Result<std::shared_ptr<const Skeleton>> Skeleton::Create(SkeletonDefinition defi
   std::shared_ptr<Skeleton> skeleton(new Skeleton(std::move(definition)));
   POSED_TRY(skeleton->SortJoints());
   POSED_TRY(skeleton->IndexCurves());
+  POSED_TRY(skeleton->IndexFields());
   POSED_TRY(skeleton->ComputeRestPose());
   skeleton->LayOutRestPose();
   skeleton->NameJoints();
@@ -132,6 +149,27 @@ Status Skeleton::IndexCurves() {
   return {};
 }
 
+Status Skeleton::IndexFields() {
+  POSED_TRY(CheckCount(fields().size(), "fields", limits::kFields));
+  std::map<std::string_view, ComponentId> ids;
+  std::map<ComponentId, std::string_view> names;
+  for (Field& field : definition_.fields) {
+    const std::string place =
+        fmt::format("field {} of component {}", Quoted(field.name), Quoted(field.component));
+    POSED_TRY(Within(place, CheckAndClean(field, joint_count())));
+    const ComponentId id = field.component_id;
+    if (ids.emplace(field.component, id).first->second != id ||
+        names.emplace(id, field.component).first->second != field.component) {
+      return Invalid("{}: a component must have one name and one id on every node", place);
+    }
+    const auto index = static_cast<int>(field_indices_.size());
+    if (!field_indices_.try_emplace({field.node, id, field.name}, index).second) {
+      return Invalid("{} is declared twice on one node", place);
+    }
+  }
+  return {};
+}
+
 Status Skeleton::ComputeRestPose() {
   std::vector<Transform> rest;
   for (const Joint& joint : joints()) rest.push_back(joint.rest);
@@ -151,9 +189,11 @@ Status Skeleton::ComputeRestPose() {
 void Skeleton::LayOutRestPose() {
   layout_ = PoseLayout(joint_count(), curve_count());
   rest_rows_.resize(layout_.rows());
+  no_change_rows_.resize(layout_.rows());
   for (int i = 0; i < layout_.groups() * kRowLanes; ++i) {
     const Transform rest = i < joint_count() ? joints()[i].rest : Transform{};
     layout_.Set(rest_rows_, i, rest);
+    layout_.Set(no_change_rows_, i, {.scale = Vec3(0)});
     rest_is_scaled_ |= rest.scale != Vec3(1);
   }
   for (int i = 0; i < curve_count(); ++i) layout_.SetCurve(rest_rows_, i, curves()[i].rest);
@@ -161,13 +201,17 @@ void Skeleton::LayOutRestPose() {
 
 void Skeleton::NameJoints() {
   paths_.resize(parents_.size());
+  path_hashes_.resize(parents_.size());
+  by_hash_.emplace(PathHash::kRoot, kActorNode);
   for (const int joint : order_) {
     const std::string& name = joints()[joint].name;
     std::string& path = paths_[joint];
     path = parents_[joint] == kNoJoint ? name : paths_[parents_[joint]] + "/" + name;
-    if (name.empty()) path += fmt::format("~{}", joint);
+    if (name.empty() || path == ".") path += fmt::format("~{}", joint);
     while (by_path_.contains(path)) path += fmt::format("~{}", joint);
     by_path_.emplace(path, joint);
+    path_hashes_[joint] = Extend(path_hash(parents_[joint]), name);
+    if (path_hashes_[joint] != PathHash::kNone) by_hash_.emplace(path_hashes_[joint], joint);
     if (!name.empty()) by_name_.emplace(name, joint);
   }
 }
@@ -177,6 +221,10 @@ void Skeleton::ComputeHash() {
   for (const Joint& joint : joints()) hasher.AddText(joint.name).Add(joint.parent).Add(joint.rest);
   for (const Curve& curve : curves()) hasher.AddText(curve.name).Add(curve.joint).Add(curve.rest);
   for (const Skin& skin : skins()) hasher.AddAll(skin.joints).AddAll(skin.inverse_binds);
+  for (const Field& field : fields()) {
+    hasher.Add(field.node).AddText(field.component).AddText(field.name).Add(field.component_id);
+    field.initial.Hash(hasher.Add(field.editable).Add(field.stepped));
+  }
   hash_ = hasher.AddAll(inverse_binds_).value();
 }
 
@@ -201,6 +249,43 @@ Result<int> Skeleton::Find(std::string_view path_or_name) const {
   for (const Joint& joint : joints()) known.emplace_back(joint.name);
   known.insert(known.end(), paths_.begin(), paths_.end());
   return NotFound("there is no joint {}{}", Quoted(path_or_name), Suggestion(path_or_name, known));
+}
+
+Result<int> Skeleton::FindNode(std::string_view path_or_name) const {
+  if (path_or_name.empty() || path_or_name == node_path(kActorNode)) return kActorNode;
+  return Find(path_or_name);
+}
+
+std::string_view Skeleton::node_path(int node) const {
+  return node == kActorNode ? std::string_view(".") : paths_[node];
+}
+
+std::optional<int> Skeleton::Resolve(PathHash hash) const {
+  return by_hash_.count(hash) == 1 ? std::optional(by_hash_.find(hash)->second) : std::nullopt;
+}
+
+std::optional<int> Skeleton::FindField(int node, ComponentId component,
+                                       std::string_view name) const {
+  const auto found = field_indices_.find({node, component, name});
+  return found == field_indices_.end() ? std::nullopt : std::optional(found->second);
+}
+
+Result<int> Skeleton::FindField(int node, std::string_view component, std::string_view name) const {
+  std::vector<std::string_view> components;
+  std::vector<std::string_view> names;
+  for (const Field& field : fields()) {
+    if (field.node != node) continue;
+    components.emplace_back(field.component);
+    if (field.component != component && std::to_string(field.component_id) != component) continue;
+    if (field.name == name) return static_cast<int>(&field - fields().data());
+    names.emplace_back(field.name);
+  }
+  if (names.empty()) {
+    return NotFound("node {} declares no component {}{}", Quoted(node_path(node)),
+                    Quoted(component), Suggestion(component, components));
+  }
+  return NotFound("component {} declares no field {}{}", Quoted(component), Quoted(name),
+                  Suggestion(name, names));
 }
 
 bool Skeleton::Descends(int joint, int ancestor) const {

@@ -7,8 +7,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
+#include "engine/asset/field.h"
 #include "engine/asset/pose_layout.h"
 #include "engine/core/math.h"
 #include "engine/core/result.h"
@@ -45,6 +47,7 @@ struct SkeletonDefinition {
   std::vector<Joint> joints;  // In any order, with any number of roots.
   std::vector<Curve> curves{};
   std::vector<Skin> skins{};
+  std::vector<Field> fields{};
 };
 
 // A checked, immutable hierarchy. Joints keep the indices that their definition gave them.
@@ -63,6 +66,7 @@ class Skeleton {
   std::span<const Joint> joints() const { return definition_.joints; }
   std::span<const Curve> curves() const { return definition_.curves; }
   std::span<const Skin> skins() const { return definition_.skins; }
+  std::span<const Field> fields() const { return definition_.fields; }
   int joint_count() const { return static_cast<int>(parents_.size()); }
   int curve_count() const { return static_cast<int>(definition_.curves.size()); }
 
@@ -79,6 +83,8 @@ class Skeleton {
   // The rest pose as the kernels read it. Lanes past the last joint hold the identity.
   const PoseLayout& layout() const { return layout_; }
   std::span<const Row> rest_rows() const { return rest_rows_; }
+  // The same for the additive pose that changes nothing.
+  std::span<const Row> no_change_rows() const { return no_change_rows_; }
   bool rest_is_scaled() const { return rest_is_scaled_; }
 
   // The names from a root down to `joint`, joined by '/'. No two are alike: an unnamed joint, or
@@ -93,6 +99,20 @@ class Skeleton {
   std::optional<int> FindPath(std::string_view path) const;
   std::optional<int> FindUniqueName(std::string_view name) const;
 
+  // A node is a joint or kActorNode, whose path is ".".
+  Result<int> FindNode(std::string_view path_or_name) const;
+  std::string_view node_path(int node) const;
+  PathHash path_hash(int node) const {
+    return node == kActorNode ? PathHash::kRoot : path_hashes_[node];
+  }
+
+  // The node with this hash, unless there is none or there are several.
+  std::optional<int> Resolve(PathHash hash) const;
+
+  // An index into fields(). `component` is a name, or an id in decimal.
+  Result<int> FindField(int node, std::string_view component, std::string_view name) const;
+  std::optional<int> FindField(int node, ComponentId component, std::string_view name) const;
+
   // Whether `ancestor` lies above `joint`.
   bool Descends(int joint, int ancestor) const;
 
@@ -104,6 +124,7 @@ class Skeleton {
 
   Status SortJoints();
   Status IndexCurves();
+  Status IndexFields();
   Status ComputeRestPose();
   void LayOutRestPose();
   void NameJoints();
@@ -117,10 +138,14 @@ class Skeleton {
   std::vector<Affine> inverse_binds_;
   PoseLayout layout_;
   std::vector<Row> rest_rows_;
+  std::vector<Row> no_change_rows_;
   bool rest_is_scaled_ = false;
   std::vector<std::string> paths_;
   std::map<std::string_view, int> by_path_;
   std::multimap<std::string_view, int> by_name_;
+  std::vector<PathHash> path_hashes_;
+  std::multimap<PathHash, int> by_hash_;
+  std::map<std::tuple<int, ComponentId, std::string_view>, int> field_indices_;
   uint64_t hash_ = 0;
 };
 

@@ -1,6 +1,8 @@
 #include "engine/asset/track.h"
 
 #include <algorithm>
+#include <array>
+#include <cfloat>
 #include <cmath>
 
 #include "engine/asset/limits.h"
@@ -41,8 +43,9 @@ float Interpolate(const Track& track, Span at, int component) {
   const double arriving = track.values[next_key + component] * seconds;
   const double t = at.fraction;
   const double s = 1 - t;
-  return static_cast<float>(s * s * ((1 + 2 * t) * from + t * leaving) +
-                            t * t * ((1 + 2 * s) * to - s * arriving));
+  const double value =
+      s * s * ((1 + 2 * t) * from + t * leaving) + t * t * ((1 + 2 * s) * to - s * arriving);
+  return static_cast<float>(std::clamp<double>(value, -FLT_MAX, FLT_MAX));
 }
 
 Quat RotationAt(const Track& track, size_t key) {
@@ -50,15 +53,34 @@ Quat RotationAt(const Track& track, size_t key) {
   return QuatXyzw(v[0], v[1], v[2], v[3]);
 }
 
-Status CheckKeys(const Track& track) {
-  const int wanted = MakeTrack({}, track.channel, track.width).width;
-  if (track.width != wanted || wanted < 1 || wanted > static_cast<int>(limits::kCurves)) {
-    return Invalid("a value cannot have {} numbers", track.width);
-  }
+int WidthOf(const Track& track) {
+  return track.channel == Channel::kCurves ? std::clamp<int>(track.width, 1, limits::kCurves)
+                                           : FloatCount(*TypeOf(track));
+}
+
+Status CheckShape(const Track& track) {
+  if (track.width != WidthOf(track)) return Invalid("a value cannot have {} numbers", track.width);
   if (track.values.size() != track.times.size() * track.stride()) {
     return Invalid("{} keys need {} numbers, not {}", track.times.size(),
                    track.times.size() * track.stride(), track.values.size());
   }
+  if (track.others.size() != (track.width == 0 ? track.times.size() : 0)) {
+    return Invalid("{} keys cannot have {} values", track.times.size(), track.others.size());
+  }
+  if (track.width == 0 && track.interpolation == Interpolation::kCubic) {
+    return Invalid("only floats can follow a spline, and it holds a {}", Name(track.field_type));
+  }
+  const size_t name_bytes = track.field.name.size();
+  if (track.channel == Channel::kField &&
+      (track.field.component == 0 || name_bytes == 0 || name_bytes > limits::kLabelBytes)) {
+    return Invalid("it needs a component, and a field's name of 1 to {} bytes",
+                   limits::kLabelBytes);
+  }
+  return {};
+}
+
+Status CheckKeys(const Track& track) {
+  POSED_TRY(CheckShape(track));
   for (size_t key = 0; key < track.times.size(); ++key) {
     const double time = track.times[key];
     if (!(time >= 0)) return Invalid("key {} is at {} s; times start at 0", key, time);
@@ -70,24 +92,81 @@ Status CheckKeys(const Track& track) {
                      track.times[key - 1]);
     }
   }
+  // A pose multiplies its numbers together. A field only holds them.
+  const float largest = track.channel == Channel::kField ? FLT_MAX : limits::kMagnitude;
   for (size_t i = 0; i < track.values.size(); ++i) {
-    if (!(std::abs(track.values[i]) <= limits::kMagnitude)) {
+    if (!(std::abs(track.values[i]) <= largest)) {
       return Invalid("key {} holds {}; values must be numbers within {:g}", i / track.stride(),
-                     track.values[i], limits::kMagnitude);
+                     track.values[i], largest);
     }
+  }
+  for (size_t key = 0; key < track.others.size(); ++key) {
+    const Value& value = track.others[key];
+    if (value.type() != track.field_type) {
+      return Invalid("key {} holds a {}, not a {}", key, Name(value.type()),
+                     Name(track.field_type));
+    }
+    if (const Status valid = Validate(value); !valid)
+      return Within(fmt::format("key {}", key), valid);
   }
   return {};
 }
 
+// For what TML has no arithmetic of its own: splines, and slerp.
+Value SampleSmoothly(const Track& track, ValueType type, double seconds) {
+  std::array<float, 4> numbers{};
+  if (type == ValueType::kQuat) {
+    const Quat rotation = SampleRotation(track, seconds);
+    numbers = {rotation.x, rotation.y, rotation.z, rotation.w};
+  } else {
+    for (int i = 0; i < track.width; ++i) numbers[i] = SampleComponent(track, seconds, i);
+  }
+  return Value::Floats(type, numbers);
+}
+
 }  // namespace
 
-Target TargetOf(const Skeleton& skeleton, int joint) {
-  return {skeleton.path(joint), skeleton.joints()[joint].name};
+Target TargetOf(const Skeleton& skeleton, int node) {
+  return {std::string(skeleton.node_path(node)),
+          node == kActorNode ? std::string() : skeleton.joints()[node].name,
+          skeleton.path_hash(node)};
+}
+
+bool SameNode(const Target& a, const Target& b) {
+  return a.path.empty() || b.path.empty() ? a.hash == b.hash : a.path == b.path;
+}
+
+std::string ToString(const Target& target) {
+  if (!target.path.empty()) return target.path;
+  if (target.hash == PathHash::kRoot) return ".";
+  return fmt::format("0x{:016x}", static_cast<uint64_t>(target.hash));
 }
 
 Track MakeTrack(Target target, Channel channel, int curves) {
   const int width = channel == Channel::kCurves ? curves : channel == Channel::kRotation ? 4 : 3;
   return {.target = std::move(target), .channel = channel, .width = width};
+}
+
+Track MakeFieldTrack(Target target, FieldKey field, ValueType type) {
+  return {.target = std::move(target),
+          .channel = Channel::kField,
+          .width = FloatCount(type),
+          .field = std::move(field),
+          .field_type = type};
+}
+
+bool SameProperty(const Track& a, const Track& b) {
+  return a.channel == b.channel && a.field == b.field && SameNode(a.target, b.target);
+}
+
+std::optional<ValueType> TypeOf(const Track& track) {
+  if (track.channel == Channel::kCurves) return std::nullopt;
+  if (track.channel == Channel::kField) return track.field_type;
+  return track.channel == Channel::kRotation ? ValueType::kQuat : ValueType::kVec3;
+}
+
+Value KeyValue(const Track& track, size_t key) {
+  return track.width == 0 ? track.others[key] : Value::Floats(*TypeOf(track), track.value(key));
 }
 
 void AppendKey(Track& track, double seconds, Vec3 value) {
@@ -100,10 +179,20 @@ void AppendKey(Track& track, double seconds, Quat value) {
   track.values.insert(track.values.end(), {value.x, value.y, value.z, value.w});
 }
 
+void AppendKey(Track& track, double seconds, const Value& value) {
+  track.times.push_back(seconds);
+  if (track.width == 0) return track.others.push_back(value);
+  track.values.insert(track.values.end(), value.floats().begin(), value.floats().end());
+}
+
 std::string Describe(const Track& track) {
+  const std::string node = Quoted(ToString(track.target));
+  if (track.channel == Channel::kField) {
+    return fmt::format("field {} of component {} on {}", Quoted(track.field.name),
+                       track.field.component, node);
+  }
   constexpr const char* kNames[] = {"translation", "rotation", "scale", "curves"};
-  return fmt::format("{} of {}", kNames[static_cast<int>(track.channel)],
-                     Quoted(track.target.path));
+  return fmt::format("{} of {}", kNames[static_cast<int>(track.channel)], node);
 }
 
 Status Validate(const Track& track) {
@@ -131,6 +220,28 @@ Quat SampleRotation(const Track& track, double seconds) {
   return track.interpolation == Interpolation::kNormalized
              ? Nlerp(from, to, at.fraction)
              : Slerp(Normalize(from), Normalize(to), at.fraction);
+}
+
+std::optional<Value> SampleValue(const Track& track, double seconds, const Field* field) {
+  const std::vector<double>& times = track.times;
+  if (times.empty()) return std::nullopt;
+  const ValueType type = field != nullptr ? field->type() : *TypeOf(track);
+  const auto value = [&](size_t key) { return KeyValue(track, key).As(type); };
+  if (track.interpolation == Interpolation::kStep || !Blends(type) ||
+      (field != nullptr && field->stepped)) {
+    const auto next = std::ranges::upper_bound(times, seconds * kKeySlack);
+    return value(std::max<ptrdiff_t>(next - times.begin() - 1, 0));
+  }
+  if (seconds <= times.front()) return value(0);
+  if (seconds >= times.back()) return value(times.size() - 1);
+  if (track.interpolation == Interpolation::kCubic ||
+      (track.interpolation == Interpolation::kLinear && type == ValueType::kQuat)) {
+    return SampleSmoothly(track, type, seconds);
+  }
+  const size_t to = std::ranges::lower_bound(times, seconds) - times.begin();
+  const auto gap = static_cast<float>(times[to] - times[to - 1]);
+  const float fraction = gap > 0 ? static_cast<float>(seconds - times[to - 1]) / gap : 1;
+  return Blend(value(to - 1), value(to), fraction);
 }
 
 }  // namespace posed

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "engine/asset/field.h"
 #include "engine/core/math.h"
 #include "engine/core/result.h"
 
@@ -12,21 +14,38 @@ namespace posed {
 
 class Skeleton;
 
-// The node that a track animates, named so that the track can serve other skeletons too.
+// The node that a track animates, named so that the track can serve other skeletons too. A TML
+// file gives only the hash.
 struct Target {
-  std::string path;  // As Skeleton::path gives it.
-  std::string name;  // Tried when a skeleton has no such path.
+  std::string path{};  // As Skeleton::node_path gives it.
+  std::string name{};  // Tried when a skeleton has no such path.
+  PathHash hash = PathHash::kNone;
 
   bool operator==(const Target&) const = default;
 };
 
-Target TargetOf(const Skeleton& skeleton, int joint);
+// `node` is a joint or kActorNode.
+Target TargetOf(const Skeleton& skeleton, int node);
+
+// By path where both have one, and otherwise by hash.
+bool SameNode(const Target& a, const Target& b);
+
+// Its path; or else its hash, as "0x" and 16 digits.
+std::string ToString(const Target& target);
 
 enum class Channel : uint8_t {
   kTranslation,  // x, y, z
   kRotation,     // x, y, z, w
   kScale,        // x, y, z
   kCurves,       // The node's curves, in order.
+  kField,        // A field of one of the node's components.
+};
+
+struct FieldKey {
+  ComponentId component = 0;
+  std::string name{};
+
+  auto operator<=>(const FieldKey&) const = default;
 };
 
 enum class Interpolation : uint8_t {
@@ -41,9 +60,14 @@ struct Track {
   Target target;
   Channel channel = Channel::kTranslation;
   Interpolation interpolation = Interpolation::kLinear;
-  int width = 3;                // Floats in one value.
+  int width = 3;                // Floats in one value. Zero if values are not made of floats.
   std::vector<double> times{};  // Seconds, strictly increasing.
   std::vector<float> values{};  // stride() floats for each time.
+
+  // For kField alone.
+  FieldKey field{};
+  ValueType field_type = ValueType::kFloat;
+  std::vector<Value> others{};  // One for each time, in place of `values` when the width is zero.
 
   int stride() const { return interpolation == Interpolation::kCubic ? 3 * width : width; }
 
@@ -59,9 +83,21 @@ struct Track {
 // A linear track with no keys yet. `curves` is the width of a kCurves track.
 Track MakeTrack(Target target, Channel channel, int curves = 1);
 
+Track MakeFieldTrack(Target target, FieldKey field, ValueType type);
+
+// Whether they animate the same property of the same node.
+bool SameProperty(const Track& a, const Track& b);
+
+// Nothing for kCurves, whose values have any width.
+std::optional<ValueType> TypeOf(const Track& track);
+
+// The value at a key, of a track that has a type.
+Value KeyValue(const Track& track, size_t key);
+
 // Adds a key after the last to a track that is not cubic.
 void AppendKey(Track& track, double seconds, Vec3 value);
 void AppendKey(Track& track, double seconds, Quat value);
+void AppendKey(Track& track, double seconds, const Value& value);
 
 // "rotation of 'hips/spine'", for messages.
 std::string Describe(const Track& track);
@@ -72,5 +108,10 @@ Status Validate(const Track& track);
 float SampleComponent(const Track& track, double seconds, int component);
 Vec3 SampleVector(const Track& track, double seconds);
 Quat SampleRotation(const Track& track, double seconds);  // Of unit length.
+
+// For a track that has a type; nothing if it has no keys. Linear and normalized tracks follow TML's
+// arithmetic to the bit, so a key outside the track's times comes back as it is stored. `field`, if
+// there is one, says whether an integer is a colour and whether the value steps.
+std::optional<Value> SampleValue(const Track& track, double seconds, const Field* field = nullptr);
 
 }  // namespace posed

@@ -7,6 +7,7 @@
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
 #include "proto/convert/types.h"
+#include "proto/convert/values.h"
 
 namespace posed::convert {
 namespace {
@@ -96,6 +97,18 @@ Result<std::shared_ptr<const Skeleton>> Read(const v1::Skeleton& in) {
     skin.inverse_binds = POSED_TRY(Within(
         "skin " + Quoted(skin.name), ReadMatrices(given.inverse_binds(), given.joints_size())));
   }
+  POSED_TRY(CheckCount(in.fields().size(), "fields", limits::kFields));
+  for (const v1::Field& field : in.fields()) {
+    definition.fields.push_back({
+        .node = field.has_joint() ? Index(field.joint()) : kActorNode,
+        .component = field.component(),
+        .name = field.name(),
+        .initial = POSED_TRY(Within("field " + Quoted(field.name()), Read(field.initial()))),
+        .component_id = field.component_id(),
+        .editable = !field.read_only(),
+        .stepped = field.stepped(),
+    });
+  }
   return Skeleton::Create(std::move(definition));
 }
 
@@ -135,6 +148,7 @@ void Write(const Skeleton& in, v1::Skeleton& out) {
     v1::Joint& message = *out.add_joints();
     message.set_name(joint.name);
     message.set_path(in.path(i));
+    message.set_path_hash(static_cast<uint64_t>(in.path_hash(i)));
     if (joint.parent != kNoJoint) message.set_parent(joint.parent);
     if (joint.node) message.set_node(*joint.node);
     Write(joint.rest, *message.mutable_rest());
@@ -145,6 +159,16 @@ void Write(const Skeleton& in, v1::Skeleton& out) {
     message.set_name(curve.name);
     message.set_joint(curve.joint);
     message.set_rest(curve.rest);
+  }
+  for (const Field& field : in.fields()) {
+    v1::Field& message = *out.add_fields();
+    if (field.node != kActorNode) message.set_joint(field.node);
+    message.set_component(field.component);
+    message.set_name(field.name);
+    Write(field.initial, *message.mutable_initial());
+    message.set_component_id(field.component_id);
+    message.set_read_only(!field.editable);
+    message.set_stepped(field.stepped);
   }
   for (const Skin& skin : in.skins()) {
     v1::Skin& message = *out.add_skins();

@@ -40,7 +40,8 @@ TEST_F(GltfAnimation, KeepsTheFilesTimeline) {
   EXPECT_EQ(clip.skeleton, "rig");
   EXPECT_EQ(clip.duration, 2 + 1 / 24.0F);
   EXPECT_EQ(clip.frame_rate, 24);
-  EXPECT_EQ(OnlyTrack().target, (Target{"root/arm", "arm"}));
+  EXPECT_EQ(OnlyTrack().target,
+            (Target{"root/arm", "arm", Extend(Extend(PathHash::kRoot, "root"), "arm")}));
   EXPECT_EQ(OnlyTrack().channel, Channel::kScale);
   EXPECT_EQ(OnlyTrack().times.front(), 2);
   EXPECT_THAT(Warnings(), IsEmpty());

@@ -1,0 +1,1 @@
+#include "engine/asset/additive.h"
