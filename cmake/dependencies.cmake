@@ -13,6 +13,7 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(tl-expected CONFIG REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 
 if(POSED_WITH_GRPC)
   find_package(CLI11 CONFIG REQUIRED)

@@ -2,5 +2,6 @@ posed_library(format
   SOURCES bvh.cc bvh_scanner.cc detect.cc encoding.cc file_set.cc glb.cc gltf.cc gltf_accessor.cc
           gltf_animation.cc gltf_buffers.cc gltf_document.cc gltf_skeleton.cc import.cc json.cc
           labels.cc meshopt.cc repair.cc uri.cc warnings.cc
+          yaml.cc yaml_tree.cc
   PUBLIC posed::asset
-  PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
+  PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::yaml)
