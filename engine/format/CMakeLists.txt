@@ -3,5 +3,6 @@ posed_library(format
           gltf_animation.cc gltf_buffers.cc gltf_document.cc gltf_skeleton.cc import.cc json.cc
           labels.cc meshopt.cc repair.cc uri.cc warnings.cc
           yaml.cc yaml_tree.cc
+          rekey.cc tml_asset.cc tml_reader.cc tml_syntax.cc tml_writer.cc
   PUBLIC posed::asset
   PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::yaml)

@@ -24,6 +24,7 @@ constexpr Stranger kStrangers[] = {
     {"; FBX", kFbx},
     {"FBXHeaderExtension", kFbx},
     {"BLENDER", "it is a Blender file, which is not read: export it as glTF"},
+    {"%YAML 1.1\n%TAG !u!", "it is a Unity file, which is not read: export it as glTF"},
     {"<!DOCTYPE html", kWebPage},
     {"<html", kWebPage},
     {"PK\x03\x04", "it is a zip archive: unpack it first"},
@@ -45,6 +46,7 @@ Result<Kind> Detect(std::string_view path, std::string_view bytes) {
   if (head.empty() && bytes.size() <= kHeadBytes) return Invalid("the file is empty");
   if (head.starts_with('{')) return Kind::kGltf;
   if (StartsWithAnyCase(head, "HIERARCHY") || StartsWithAnyCase(head, "ROOT")) return Kind::kBvh;
+  if (head.starts_with("animation:")) return Kind::kTml;
   for (const Stranger& stranger : kStrangers) {
     if (StartsWithAnyCase(head, stranger.start)) return Invalid("{}", stranger.verdict);
   }
@@ -53,13 +55,14 @@ Result<Kind> Detect(std::string_view path, std::string_view bytes) {
   if (extension == ".fbx") return Invalid("{}", kFbx);
   if (extension == ".glb") return Invalid("it does not start with 'glTF', as a GLB file must");
   if (const std::optional<Kind> kind = KindByExtension(path)) return *kind;
-  return Invalid("it is not a glTF, GLB or BVH file: export it as one of those");
+  return Invalid("it is not a glTF, GLB, BVH or TML file: export it as one of those");
 }
 
 std::optional<Kind> KindByExtension(std::string_view path) {
   const std::string extension = Extension(path);
   if (extension == ".gltf" || extension == ".glb") return Kind::kGltf;
   if (extension == ".bvh") return Kind::kBvh;
+  if (extension == ".anim") return Kind::kTml;
   return std::nullopt;
 }
 

@@ -10,6 +10,7 @@ namespace posed::format {
 enum class Kind {
   kGltf,  // As text or as GLB.
   kBvh,
+  kTml,
 };
 
 // By content first and extension second. For any other file, the error says what it is.

@@ -7,6 +7,7 @@
 #include "engine/format/bvh.h"
 #include "engine/format/detect.h"
 #include "engine/format/gltf.h"
+#include "engine/format/tml_asset.h"
 
 namespace posed {
 namespace {
@@ -58,8 +59,9 @@ Result<SourceAsset> ImportOrThrow(const FileSet& set, const ImportOptions& optio
   POSED_TRY(Within(file, CheckFiles(set)));
   const std::string& bytes = set.files.at(set.main);
   const format::Kind kind = POSED_TRY(Within(file, format::Detect(set.main, bytes)));
-  SourceAsset asset = POSED_TRY(kind == format::Kind::kBvh ? bvh::Read(set.main, bytes)
-                                                           : Within(file, gltf::Read(set)));
+  SourceAsset asset = POSED_TRY(kind == format::Kind::kBvh   ? bvh::Read(set.main, bytes)
+                                : kind == format::Kind::kTml ? tml::Read(set.main, bytes)
+                                                             : Within(file, gltf::Read(set)));
   if (options.scale != 1) POSED_TRY(Within(file, Rescale(asset, options.scale)));
   for (const Clip& clip : asset.clips) POSED_TRY(Within(file, Validate(clip)));
   for (std::string& warning : asset.warnings) warning.insert(0, file + ": ");

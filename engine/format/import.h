@@ -1,4 +1,4 @@
-// glTF, GLB and BVH. docs/importing.md says what is read, tolerated and refused.
+// glTF, GLB, BVH and TML. docs/importing.md says what is read, tolerated and refused.
 
 #pragma once
 

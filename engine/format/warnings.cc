@@ -29,4 +29,8 @@ std::vector<std::string> Warnings::Lines() const {
   return lines;
 }
 
+void Warnings::AppendTo(std::vector<std::string>& lines) const {
+  for (std::string& line : Lines()) lines.push_back(std::move(line));
+}
+
 }  // namespace posed::format

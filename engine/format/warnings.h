@@ -20,6 +20,7 @@ class Warnings {
   }
 
   std::vector<std::string> Lines() const;
+  void AppendTo(std::vector<std::string>& lines) const;
 
  private:
   struct Kind {

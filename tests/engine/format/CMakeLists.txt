@@ -4,3 +4,6 @@ posed_test(format
           meshopt_test.cc
           yaml_test.cc
   LIBRARIES posed::format posed::oracle meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
+posed_test(tml
+  SOURCES tml_checker.cc tml_reader_test.cc tml_vectors_test.cc tml_writer_test.cc
+  LIBRARIES posed::format posed::test_rigs)

@@ -74,7 +74,7 @@ TEST(Corpus, EveryFileImportsAndMatchesItsReferencePoses) {
   int compared = 0, references = 0;
   for (const fs::path& file : fs::recursive_directory_iterator(test::CorpusPath())) {
     if (file.extension() == ".json" && IsImportable(file.stem())) ++references;
-    if (!IsImportable(file)) continue;
+    if (!IsImportable(file) || file.extension() == ".anim") continue;  // TML has its own test.
     const fs::path relative = file.lexically_relative(test::CorpusPath());
     SCOPED_TRACE(relative.string());
     const Result<SourceAsset> asset = Import(Must(ReadFileSet(file)));

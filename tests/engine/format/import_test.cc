@@ -16,7 +16,7 @@ TEST(Import, TellsTheFormatByContentFirst) {
   EXPECT_EQ(Must(ImportBytes("a.fbx", GltfBuilder().Glb())).skeleton->path(0), "root");
   EXPECT_TRUE(IsInvalid(ImportBytes("a.BVH", "hello"), "a.BVH:1: expected 'ROOT'"));
   EXPECT_TRUE(IsInvalid(ImportBytes("a.glb", "hello"), "does not start with 'glTF'"));
-  EXPECT_TRUE(IsInvalid(ImportBytes("a.txt", "hello"), "not a glTF, GLB or BVH"));
+  EXPECT_TRUE(IsInvalid(ImportBytes("a.txt", "hello"), "not a glTF, GLB, BVH or TML"));
 }
 
 TEST(Import, SaysWhatOtherFilesAre) {
