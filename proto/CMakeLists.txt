@@ -1,5 +1,5 @@
 set(messages types clip event actor command)
-set(services asset_service world_service stream_service)
+set(services asset_service clip_service world_service stream_service)
 
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})

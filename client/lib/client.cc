@@ -8,6 +8,7 @@ namespace posed::client {
 namespace {
 
 using Assets = v1::AssetService::Stub;
+using Clips = v1::ClipService::Stub;
 using Worlds = v1::WorldService::Stub;
 
 constexpr size_t kChunkBytes = size_t{1} << 20;
@@ -103,6 +104,81 @@ Result<v1::SampleClipResponse> Client::SampleClip(const v1::SampleClipRequest& r
   return Call(*connection_, connection_->assets(), &Assets::SampleClip, request);
 }
 
+Result<v1::CreateClipResponse> Client::CreateClip(const v1::CreateClipRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::CreateClip, request,
+              &Options::long_timeout);
+}
+
+Result<v1::CopyClipResponse> Client::CopyClip(const v1::CopyClipRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::CopyClip, request,
+              &Options::long_timeout);
+}
+
+Result<v1::DeleteClipResponse> Client::DeleteClip(const v1::DeleteClipRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::DeleteClip, request,
+              &Options::long_timeout);
+}
+
+Result<v1::EditClipResponse> Client::EditClip(const v1::EditClipRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::EditClip, request,
+              &Options::long_timeout);
+}
+
+Result<v1::FindTrackResponse> Client::FindTrack(const v1::FindTrackRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::FindTrack, request);
+}
+
+Result<v1::SampleTrackResponse> Client::SampleTrack(const v1::SampleTrackRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::SampleTrack, request);
+}
+
+Result<v1::SampleRootResponse> Client::SampleRoot(const v1::SampleRootRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::SampleRoot, request);
+}
+
+Result<v1::GetRootDeltaResponse> Client::GetRootDelta(
+    const v1::GetRootDeltaRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::GetRootDelta, request);
+}
+
+Result<v1::ReadPropertyResponse> Client::ReadProperty(
+    const v1::ReadPropertyRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::ReadProperty, request);
+}
+
+Result<v1::LoadClipResponse> Client::LoadClip(const v1::LoadClipRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::LoadClip, request,
+              &Options::long_timeout);
+}
+
+Result<v1::ValidateClipResponse> Client::ValidateClip(
+    const v1::ValidateClipRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::ValidateClip, request,
+              &Options::long_timeout);
+}
+
+Result<v1::HashPathResponse> Client::HashPath(const v1::HashPathRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::HashPath, request);
+}
+
+Result<v1::ResolveHashResponse> Client::ResolveHash(const v1::ResolveHashRequest& request) const {
+  return Call(*connection_, connection_->clips(), &Clips::ResolveHash, request);
+}
+
+Result<v1::SaveClipResponse> Client::SaveClip(const v1::SaveClipRequest& request) const {
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + connection_->options().long_timeout);
+  const auto reader = connection_->clips().SaveClip(&context, request);
+  v1::SaveClipResponse all;
+  for (v1::SaveClipResponse piece; reader->Read(&piece);) {
+    all.mutable_text()->append(piece.text());
+    all.mutable_warnings()->MergeFrom(piece.warnings());
+  }
+  const grpc::Status status = reader->Finish();
+  if (!status.ok()) return connection_->Explain(status);
+  return all;
+}
+
 Result<v1::CreateWorldResponse> Client::CreateWorld(const v1::CreateWorldRequest& request) const {
   return Call(*connection_, connection_->worlds(), &Worlds::CreateWorld, request);
 }
@@ -148,6 +224,22 @@ Result<v1::ListWorldsResponse> Client::ListWorlds(v1::ListWorldsRequest request)
 
 Result<v1::ListActorsResponse> Client::ListActors(v1::ListActorsRequest request) const {
   return CallForAllPages(*connection_, connection_->worlds(), &Worlds::ListActors, request);
+}
+
+Result<v1::GetClipResponse> Client::GetClip(v1::GetClipRequest request) const {
+  return CallForAllPages(*connection_, connection_->clips(), &Clips::GetClip, request);
+}
+
+Result<v1::ListKeysResponse> Client::ListKeys(v1::ListKeysRequest request) const {
+  return CallForAllPages(*connection_, connection_->clips(), &Clips::ListKeys, request);
+}
+
+Result<v1::ListEventsResponse> Client::ListEvents(v1::ListEventsRequest request) const {
+  return CallForAllPages(*connection_, connection_->clips(), &Clips::ListEvents, request);
+}
+
+Result<v1::ListMarkersResponse> Client::ListMarkers(v1::ListMarkersRequest request) const {
+  return CallForAllPages(*connection_, connection_->clips(), &Clips::ListMarkers, request);
 }
 
 Watcher Client::Watch(const v1::WatchRequest& request) const { return {connection_, request}; }

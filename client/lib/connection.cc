@@ -29,6 +29,7 @@ Connection::Connection(std::string_view address, const Options& options)
       options_(options),
       channel_(Dial(address_)),
       assets_(v1::AssetService::NewStub(channel_)),
+      clips_(v1::ClipService::NewStub(channel_)),
       worlds_(v1::WorldService::NewStub(channel_)),
       streams_(v1::StreamService::NewStub(channel_)) {}
 

@@ -7,6 +7,7 @@
 #include "client/lib/failure.h"
 #include "posed/client/client.h"
 #include "posed/v1/asset_service.grpc.pb.h"
+#include "posed/v1/clip_service.grpc.pb.h"
 #include "posed/v1/stream_service.grpc.pb.h"
 #include "posed/v1/world_service.grpc.pb.h"
 
@@ -21,6 +22,7 @@ class Connection {
   const Options& options() const { return options_; }
 
   v1::AssetService::Stub& assets() const { return *assets_; }
+  v1::ClipService::Stub& clips() const { return *clips_; }
   v1::WorldService::Stub& worlds() const { return *worlds_; }
   v1::StreamService::Stub& streams() const { return *streams_; }
 
@@ -32,6 +34,7 @@ class Connection {
   Options options_;
   std::shared_ptr<grpc::Channel> channel_;
   std::unique_ptr<v1::AssetService::Stub> assets_;
+  std::unique_ptr<v1::ClipService::Stub> clips_;
   std::unique_ptr<v1::WorldService::Stub> worlds_;
   std::unique_ptr<v1::StreamService::Stub> streams_;
 };

@@ -24,6 +24,13 @@ Result<std::shared_ptr<const Character>> Character::WithClip(Clip clip) const {
   return next;
 }
 
+Result<std::shared_ptr<const Character>> Character::WithoutClip(std::string_view clip) const {
+  auto next = std::make_shared<Character>(*this);
+  next->animations_.erase(POSED_TRY(Find(clip))->name());
+  POSED_TRY(next->Seal());
+  return next;
+}
+
 Status Character::Put(Clip clip) {
   if (animations_.size() >= limits::kClips && !animations_.contains(clip.name)) {
     return OverLimit("asset {} has reached the limit of {} clips", Quoted(name_), limits::kClips);

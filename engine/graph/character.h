@@ -22,6 +22,7 @@ class Character {
 
   // The next version, with `clip` added or in place of its namesake. The other clips are shared.
   Result<std::shared_ptr<const Character>> WithClip(Clip clip) const;
+  Result<std::shared_ptr<const Character>> WithoutClip(std::string_view clip) const;
 
   const std::string& name() const { return name_; }
   const Skeleton& skeleton() const { return *skeleton_; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <climits>
+#include <cmath>
 
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
@@ -123,9 +124,22 @@ Result<Clip> Read(const v1::PutClipRequest& in, const Skeleton& skeleton) {
         POSED_TRY(Within(place, ReadTrack(in.tracks(i), skeleton, clip.frame_rate))));
     POSED_TRY(Within(place, Validate(clip.tracks.back())));
   }
+  POSED_TRY(CheckCount(in.events().size(), "events", limits::kEvents));
+  for (int i = 0; i < in.events_size(); ++i) {
+    const std::string place = fmt::format("clip {}: event {}", Quoted(clip.name), i);
+    clip.events.push_back(POSED_TRY(Within(place, Read(in.events(i)))));
+  }
+  std::ranges::stable_sort(clip.events, {}, &ClipEvent::time);
+  clip.additive = in.additive();
+  clip.loop = POSED_TRY(Read(in.loop()));
   if (!in.has_frame_rate()) clip.frame_rate = GuessFrameRate(clip.tracks);
-  clip.duration = in.has_duration() ? in.duration() : LastKeyTime(clip.tracks);
+  clip.duration = in.has_duration() ? in.duration() : LastTime(clip);
   return clip;
+}
+
+Result<ClipEvent> Read(const v1::ClipEvent& in) {
+  if (std::isnan(in.time())) return Invalid("its time is not a number");
+  return ClipEvent{in.time(), POSED_TRY(Read(in.payload())), If(in.has_end(), in.end())};
 }
 
 Result<uint64_t> ReadVersion(const std::string& text) {
@@ -182,7 +196,11 @@ void Write(const Clip& in, v1::PutClipRequest& out) {
   out.set_clip(in.name);
   out.set_duration(in.duration);
   out.set_frame_rate(in.frame_rate);
+  out.set_additive(in.additive);
+  if (in.loop) out.set_loop(ToProto(*in.loop));
+  for (const ClipEvent& event : in.events) Write(event, *out.add_events());
   for (const Track& track : in.tracks) {
+    if (track.channel == Channel::kField) continue;
     v1::JointTrack& message = *out.add_tracks();
     message.set_joint(track.target.path);
     message.set_channel(static_cast<v1::Channel>(static_cast<int>(track.channel) + 1));
@@ -191,6 +209,12 @@ void Write(const Clip& in, v1::PutClipRequest& out) {
     message.mutable_times()->Add(track.times.begin(), track.times.end());
     message.mutable_values()->Add(track.values.begin(), track.values.end());
   }
+}
+
+void Write(const ClipEvent& in, v1::ClipEvent& out) {
+  out.set_time(in.time);
+  Write(in.payload, *out.mutable_payload());
+  if (in.end) out.set_end(*in.end);
 }
 
 void Write(const Animation& in, v1::ClipInfo& out) {

@@ -9,10 +9,12 @@ namespace posed::convert {
 
 Result<std::shared_ptr<const Skeleton>> Read(const v1::Skeleton& in);
 Result<Clip> Read(const v1::PutClipRequest& in, const Skeleton& skeleton);
+Result<ClipEvent> Read(const v1::ClipEvent& in);
 Result<uint64_t> ReadVersion(const std::string& text);
 
 void Write(const Skeleton& in, v1::Skeleton& out);
-void Write(const Clip& in, v1::PutClipRequest& out);
+void Write(const Clip& in, v1::PutClipRequest& out);  // Without its fields' tracks.
+void Write(const ClipEvent& in, v1::ClipEvent& out);
 void Write(const Animation& in, v1::ClipInfo& out);
 void Write(const Character& in, v1::AssetInfo& out);
 void Write(const Character& in, v1::GetAssetResponse& out);

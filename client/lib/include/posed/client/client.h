@@ -13,6 +13,7 @@
 #include "posed/client/result.h"
 #include "posed/client/watcher.h"
 #include "posed/v1/asset_service.pb.h"
+#include "posed/v1/clip_service.pb.h"
 #include "posed/v1/stream_service.pb.h"
 #include "posed/v1/world_service.pb.h"
 
@@ -21,7 +22,7 @@ namespace posed::client {
 struct Options {
   // How long a call may take.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
-  // The same for UploadAsset and PutClip, which bake, and for Step.
+  // The same for calls that bake an asset or a clip, for those on TML text, and for Step.
   std::chrono::milliseconds long_timeout = std::chrono::minutes(10);
 };
 
@@ -54,6 +55,22 @@ class Client {
   Result<v1::DeleteAssetResponse> DeleteAsset(const v1::DeleteAssetRequest& request) const;
   Result<v1::SampleClipResponse> SampleClip(const v1::SampleClipRequest& request) const;
 
+  Result<v1::CreateClipResponse> CreateClip(const v1::CreateClipRequest& request) const;
+  Result<v1::CopyClipResponse> CopyClip(const v1::CopyClipRequest& request) const;
+  Result<v1::DeleteClipResponse> DeleteClip(const v1::DeleteClipRequest& request) const;
+  Result<v1::EditClipResponse> EditClip(const v1::EditClipRequest& request) const;
+  Result<v1::FindTrackResponse> FindTrack(const v1::FindTrackRequest& request) const;
+  Result<v1::SampleTrackResponse> SampleTrack(const v1::SampleTrackRequest& request) const;
+  Result<v1::SampleRootResponse> SampleRoot(const v1::SampleRootRequest& request) const;
+  Result<v1::GetRootDeltaResponse> GetRootDelta(const v1::GetRootDeltaRequest& request) const;
+  Result<v1::ReadPropertyResponse> ReadProperty(const v1::ReadPropertyRequest& request) const;
+  Result<v1::LoadClipResponse> LoadClip(const v1::LoadClipRequest& request) const;
+  Result<v1::ValidateClipResponse> ValidateClip(const v1::ValidateClipRequest& request) const;
+  Result<v1::HashPathResponse> HashPath(const v1::HashPathRequest& request) const;
+  Result<v1::ResolveHashResponse> ResolveHash(const v1::ResolveHashRequest& request) const;
+  // Returns the pieces as one.
+  Result<v1::SaveClipResponse> SaveClip(const v1::SaveClipRequest& request) const;
+
   Result<v1::CreateWorldResponse> CreateWorld(const v1::CreateWorldRequest& request) const;
   Result<v1::GetWorldResponse> GetWorld(const v1::GetWorldRequest& request) const;
   Result<v1::DeleteWorldResponse> DeleteWorld(const v1::DeleteWorldRequest& request) const;
@@ -69,6 +86,10 @@ class Client {
   Result<v1::ListAssetsResponse> ListAssets(v1::ListAssetsRequest request = {}) const;
   Result<v1::ListWorldsResponse> ListWorlds(v1::ListWorldsRequest request = {}) const;
   Result<v1::ListActorsResponse> ListActors(v1::ListActorsRequest request) const;
+  Result<v1::GetClipResponse> GetClip(v1::GetClipRequest request) const;
+  Result<v1::ListKeysResponse> ListKeys(v1::ListKeysRequest request) const;
+  Result<v1::ListEventsResponse> ListEvents(v1::ListEventsRequest request) const;
+  Result<v1::ListMarkersResponse> ListMarkers(v1::ListMarkersRequest request) const;
 
   // A stream has no timeout. If it cannot start, its first Next says why.
   Watcher Watch(const v1::WatchRequest& request) const;
