@@ -2,18 +2,19 @@
 posed_library(cli
   SOURCES
     asset_messages.cc interrupt.cc readers.cc remote.cc
+    fields.cc load/event_tally.cc output/event_text.cc watch/news.cc
     load/driver.cc load/frame_check.cc load/mixer_scenario.cc load/pose_audit.cc load/report.cc
     load/run.cc load/scenario.cc load/stage.cc load/statistics.cc load/subscriber.cc
     output/asset_view.cc output/json.cc output/message_json.cc output/progress.cc output/table.cc
     output/terminal.cc output/units.cc
     watch/canvas.cc watch/feed.cc watch/figure.cc watch/live_view.cc
-  PUBLIC posed::asset posed::client Threads::Threads
+  PUBLIC posed::asset posed::client posed::convert Threads::Threads
   PRIVATE posed::demo posed::format)
 
 add_executable(posectl
   command_line.cc main.cc
   commands/actor.cc commands/asset.cc commands/drive.cc commands/file.cc commands/load.cc
-  commands/watch.cc commands/world.cc)
+  commands/apply.cc commands/watch.cc commands/world.cc)
 target_link_libraries(posectl PRIVATE posed::cli posed::format posed::pose CLI11::CLI11)
 # These files run once and briefly, and take long to optimize fully.
 target_compile_options(posectl PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -7,6 +7,7 @@ int main(int argc, char** argv) {
     AddAssetCommands(program);
     AddWorldCommands(program);
     AddDriveCommands(program);
+    AddApplyCommand(program);
     AddActorCommands(program);
     AddWatchCommand(program);
     AddLoadCommand(program);

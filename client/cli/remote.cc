@@ -6,6 +6,7 @@
 #include "client/cli/output/units.h"
 #include "engine/core/text.h"
 #include "engine/format/file_set.h"
+#include "proto/convert/assets.h"
 
 namespace posed::cli {
 
@@ -15,6 +16,12 @@ Result<v1::GetAssetResponse> GetAsset(const client::Client& client, const std::s
   request.set_name(name);
   request.set_version(version);
   return Answer(client.GetAsset(request));
+}
+
+Result<std::shared_ptr<const Skeleton>> GetSkeleton(const client::Client& client,
+                                                    const v1::Actor& actor) {
+  const auto asset = POSED_TRY(GetAsset(client, actor.asset(), actor.asset_version()));
+  return convert::Read(asset.skeleton());
 }
 
 Result<v1::World> GetWorld(const client::Client& client, const std::string& name) {

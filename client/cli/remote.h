@@ -3,12 +3,17 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "engine/core/result.h"
 #include "posed/client/client.h"
+
+namespace posed {
+class Skeleton;
+}  // namespace posed
 
 namespace posed::cli {
 
@@ -22,6 +27,9 @@ Result<T> Answer(client::Result<T> result) {
 // An empty `version` is the newest.
 Result<v1::GetAssetResponse> GetAsset(const client::Client& client, const std::string& name,
                                       const std::string& version = {});
+// That of the version which the actor uses.
+Result<std::shared_ptr<const Skeleton>> GetSkeleton(const client::Client& client,
+                                                    const v1::Actor& actor);
 Result<v1::World> GetWorld(const client::Client& client, const std::string& name);
 Result<v1::GetActorResponse> GetActor(const client::Client& client, const std::string& world,
                                       uint64_t actor);

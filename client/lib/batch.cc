@@ -16,6 +16,25 @@ v1::Placement& Batch::Place(uint64_t actor) {
   return *Add(actor).mutable_place()->mutable_placement();
 }
 
+void Batch::SetRootMotion(uint64_t actor, v1::RootMotionMode mode) {
+  Add(actor).mutable_set_root_motion()->set_mode(mode);
+}
+
+v1::Value& Batch::SetField(uint64_t actor, std::string node, std::string component,
+                           std::string field) {
+  v1::SetField& change = *Add(actor).mutable_set_field();
+  change.set_node(std::move(node));
+  change.set_component(std::move(component));
+  change.set_field(std::move(field));
+  return *change.mutable_value();
+}
+
+void Batch::ApplyClip(uint64_t actor, std::string clip, double time) {
+  v1::ApplyClip& apply = *Add(actor).mutable_apply_clip();
+  apply.set_clip(std::move(clip));
+  apply.set_time(time);
+}
+
 v1::Play& Batch::Play(uint64_t actor, std::string clip, double fade) {
   v1::Play& play = *Add(actor).mutable_play();
   play.set_clip(std::move(clip));

@@ -18,9 +18,12 @@ class FrameJoiner {
   bool midway() const { return next_part_ > 0; }
 
  private:
+  Result<void> CheckWhole() const;
+
   Frame frame_;
   uint32_t next_part_ = 0;
   std::optional<uint64_t> last_tick_;  // Of the last whole frame.
+  uint64_t end_sequence_ = 0;          // Likewise.
 };
 
 }  // namespace posed::client

@@ -1,6 +1,7 @@
 #include "posed/client/client.h"
 
 #include <csignal>
+#include <numbers>
 #include <thread>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include <gtest/gtest.h>
 
 #include "client/lib/frame_joiner.h"
+#include "posed/client/motion.h"
 #include "posed/client/pose.h"
 #include "tests/client/fixtures.h"
 #include "tests/support/process.h"
@@ -53,6 +55,51 @@ TEST(FrameJoiner, RefusesWhatIsMissingOrOutOfOrder) {
   EXPECT_TRUE(Fails(after(Part(5, 0, false, {1}), Part(6, 1, false, {2})), kLoss, "part 0 of"));
   EXPECT_TRUE(Fails(after(Part(5, 0, false, {}), Part(5, 0, false, {})), kLoss, "after tick 5"));
   EXPECT_TRUE(Fails(after(Part(5, 0, true, {3}), Part(5, 1, false, {3})), kLoss, "actor 3"));
+}
+
+v1::WatchResponse WithEvents(v1::WatchResponse part, uint64_t first, uint64_t end,
+                             const std::vector<uint64_t>& numbers = {}) {
+  part.set_first_sequence(first);
+  part.set_end_sequence(end);
+  for (const uint64_t number : numbers) part.add_events()->set_sequence(number);
+  return part;
+}
+
+TEST(FrameJoiner, JoinsEventsAcrossParts) {
+  FrameJoiner joiner;
+  Must(joiner.Add(WithEvents(Part(5, 0, true, {1}), 3, 9, {3, 4})));
+  const Frame frame = Must(joiner.Add(WithEvents(Part(5, 1, false, {}), 3, 9, {8}))).value();
+  EXPECT_EQ(frame.SerializeAsString(),
+            WithEvents(Part(5, 0, false, {1}), 3, 9, {3, 4, 8}).SerializeAsString());
+}
+
+TEST(FrameJoiner, RefusesRangesOfEventsThatDoNotJoinUp) {
+  const auto after_nine = [](uint64_t first, uint64_t end) {
+    FrameJoiner joiner;
+    Must(joiner.Add(WithEvents(Part(5, 0, false, {}), 9, 9)));
+    return joiner.Add(WithEvents(Part(6, 0, false, {}), first, end));
+  };
+  EXPECT_TRUE(after_nine(9, 12));
+  EXPECT_TRUE(Fails(after_nine(10, 12), ErrorCode::kDataLoss, "number 10, and not at 9"));
+  EXPECT_TRUE(Fails(after_nine(8, 12), ErrorCode::kDataLoss, "number 8, and not at 9"));
+  EXPECT_TRUE(Fails(after_nine(9, 7), ErrorCode::kDataLoss, "backwards"));
+}
+
+TEST(MotionBetween, IsSeenFromTheFirstReading) {
+  const auto reading = [](double x, double y, double z, double yaw) {
+    v1::Motion motion;
+    motion.mutable_translation()->set_x(x);
+    motion.mutable_translation()->set_y(y);
+    motion.mutable_translation()->set_z(z);
+    motion.set_yaw(yaw);
+    return motion;
+  };
+  // Facing +X, an actor's own +Z is the world's +X, and its own +X is the world's -Z.
+  const v1::Motion between =
+      MotionBetween(reading(1, 1, 5, std::numbers::pi / 2), reading(3, 4, 4, 10));
+  const v1::Vec3& moved = between.translation();
+  EXPECT_THAT((Vector{moved.x(), moved.y(), moved.z()}), Near({1, 3, 2}));
+  EXPECT_DOUBLE_EQ(between.yaw(), 10 - std::numbers::pi / 2);
 }
 
 TEST(ComposeModel, AppliesParentsThatComeAfterTheirChildren) {

@@ -1,5 +1,7 @@
 #include "client/cli/commands/commands.h"
+#include "client/cli/fields.h"
 #include "client/cli/output/asset_view.h"
+#include "client/cli/output/event_text.h"
 #include "client/cli/output/message_json.h"
 #include "client/cli/output/table.h"
 #include "client/cli/output/units.h"
@@ -61,7 +63,8 @@ std::string StateOf(const v1::Playback& playback) {
 }
 
 void PrintMixer(const v1::MixerState& mixer) {
-  fmt::print("\nMixer at speed {:g}, with {}\n", mixer.speed(),
+  fmt::print("\nMixer at speed {:g}, {}with {}\n", mixer.speed(),
+             mixer.synchronized() ? "synchronized, " : "",
              Counted(mixer.playbacks_size(), "playback"));
   if (mixer.playbacks().empty()) return;
   Table table{">HANDLE", "CLIP", ">TIME", ">PASS", "LOOP", ">SPEED", ">WEIGHT", "STATE"};
@@ -74,9 +77,38 @@ void PrintMixer(const v1::MixerState& mixer) {
   Print(table);
 }
 
+void PrintRootMotion(const v1::RootMotion& motion) {
+  if (motion.mode() != v1::ROOT_MOTION_MODE_REPORTED &&
+      motion.mode() != v1::ROOT_MOTION_MODE_APPLIED) {
+    fmt::print("\nRoot motion is off\n");
+    return;
+  }
+  fmt::print("\nRoot motion is {}\n  last tick    {}\n  since spawn  {}\n",
+             motion.mode() == v1::ROOT_MOTION_MODE_APPLIED ? "applied" : "reported",
+             ToText(motion.delta()), ToText(motion.total()));
+}
+
+void PrintWindows(const v1::ActorState& state) {
+  Table table{"OPEN WINDOW", "CLIP", ">HANDLE"};
+  for (const v1::OpenWindow& window : state.open_windows()) {
+    table.Add({ToText(window.payload()), window.clip(), std::to_string(window.handle())});
+  }
+  fmt::print("\n{}", table.Text());
+}
+
+void PrintFields(const v1::ActorState& state, const Skeleton& skeleton) {
+  Table table{"FIELD", "TYPE", "VALUE"};
+  for (const v1::FieldValue& entry : state.fields()) {
+    if (entry.field() >= skeleton.fields().size()) continue;
+    table.Add({FieldLabel(skeleton, entry.field()),
+               std::string(Name(skeleton.fields()[entry.field()].type())), ToText(entry.value())});
+  }
+  fmt::print("\n{}", table.Text());
+}
+
 Status Show(const Context& context, const Arguments& arguments) {
-  const v1::GetActorResponse reply =
-      POSED_TRY(GetActor(client::Client(context.server), arguments.world, arguments.actor));
+  const client::Client client(context.server);
+  const v1::GetActorResponse reply = POSED_TRY(GetActor(client, arguments.world, arguments.actor));
   if (context.json) {
     Print(ToJson(reply));
     return {};
@@ -84,7 +116,11 @@ Status Show(const Context& context, const Arguments& arguments) {
   Table table = ActorTable();
   AddActor(table, reply.actor());
   fmt::print("Tick {}\n{}", reply.tick(), table.Text());
-  if (reply.state().has_mixer()) PrintMixer(reply.state().mixer());
+  const v1::ActorState& state = reply.state();
+  if (state.has_mixer()) PrintMixer(state.mixer());
+  PrintRootMotion(state.root_motion());
+  if (!state.open_windows().empty()) PrintWindows(state);
+  if (!state.fields().empty()) PrintFields(state, *POSED_TRY(GetSkeleton(client, reply.actor())));
   return {};
 }
 
@@ -124,7 +160,7 @@ void AddActorCommands(Command program) {
                                      "posectl actor list demo\nposectl actor show demo 1");
   Command list = actor.Subcommand("list", "List a world's actors");
   list.Required("WORLD", Name(list.Runs(ListActors).world), "The world");
-  Command show = actor.Subcommand("show", "Show where an actor is, and what it is playing");
+  Command show = actor.Subcommand("show", "Show where an actor is, what it plays, and its fields");
   RunsOnActor(show, Show);
 
   Command pose =

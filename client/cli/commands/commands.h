@@ -9,7 +9,8 @@ namespace posed::cli {
 void AddFileCommands(Command program);   // inspect, sample
 void AddAssetCommands(Command program);  // upload, asset
 void AddWorldCommands(Command program);  // world
-void AddDriveCommands(Command program);  // spawn, despawn, place, play, stop, apply
+void AddDriveCommands(Command program);  // spawn, play, set-field and the like
+void AddApplyCommand(Command program);
 void AddActorCommands(Command program);  // actor, pose
 void AddWatchCommand(Command program);
 void AddLoadCommand(Command program);

@@ -1,16 +1,9 @@
-// The commands that send a batch.
-
-#include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <memory>
-
-#include <google/protobuf/util/json_util.h>
+// The commands that tell one actor something.
 
 #include "client/cli/commands/commands.h"
+#include "client/cli/fields.h"
+#include "client/cli/output/asset_view.h"
 #include "client/cli/output/message_json.h"
-#include "client/cli/output/table.h"
-#include "client/cli/output/units.h"
 #include "client/cli/remote.h"
 #include "engine/core/math.h"
 #include "engine/core/text.h"
@@ -20,13 +13,13 @@
 namespace posed::cli {
 namespace {
 
-constexpr size_t kMaxBatchFileBytes = size_t{64} << 20;
-
 struct Arguments {
   std::string world;
   uint64_t actor = 0;
   std::string asset;
-  std::string file = "-";
+  std::string field;
+  std::string value;
+  v1::RootMotionMode root_motion = v1::ROOT_MOTION_MODE_UNSPECIFIED;
 
   std::vector<double> at;
   std::optional<double> yaw;  // Degrees.
@@ -53,6 +46,7 @@ Status Send(const Context& context, const Arguments& arguments, client::Batch ba
   for (const v1::CommandResult& result : reply.results()) {
     if (result.outcome() == v1::OUTCOME_DECLINED) return Invalid("declined: {}", result.message());
     if (result.handle() != 0) handle = fmt::format(" (handle {})", result.handle());
+    for (const v1::UnboundTrack& track : result.unbound_tracks()) PrintWarning(track.reason());
   }
   if (context.json) {
     Print(ToJson(reply));
@@ -79,7 +73,9 @@ void SetPlacement(v1::Placement& placement, const Arguments& arguments) {
 
 Status Spawn(const Context& context, const Arguments& arguments) {
   client::Batch batch;
-  SetPlacement(*batch.Spawn(arguments.actor, arguments.asset).mutable_placement(), arguments);
+  v1::Spawn& spawn = batch.Spawn(arguments.actor, arguments.asset);
+  SetPlacement(*spawn.mutable_placement(), arguments);
+  spawn.set_root_motion(arguments.root_motion);
   if (arguments.clip) batch.SwitchTo(arguments.actor, ToUtf8(*arguments.clip));
   return Send(context, arguments, std::move(batch), "Spawned");
 }
@@ -94,6 +90,38 @@ Status Place(const Context& context, const Arguments& arguments) {
   client::Batch batch;
   SetPlacement(batch.Place(arguments.actor), arguments);
   return Send(context, arguments, std::move(batch), "Placed");
+}
+
+Status SetRootMotion(const Context& context, const Arguments& arguments) {
+  client::Batch batch;
+  batch.SetRootMotion(arguments.actor, arguments.root_motion);
+  return Send(context, arguments, std::move(batch), "Set the root motion of");
+}
+
+Result<v1::Value> ReadValue(ValueType type, std::string_view text) {
+  if (type == ValueType::kString) return ParseValue(type, {&text, 1});
+  std::vector<std::string_view> words;
+  POSED_TRY(List(Text(words))(text));
+  return ParseValue(type, words);
+}
+
+Status SetField(const Context& context, const Arguments& arguments) {
+  const client::Client client(context.server);
+  const auto skeleton = POSED_TRY(
+      GetSkeleton(client, POSED_TRY(GetActor(client, arguments.world, arguments.actor)).actor()));
+  const Field& field = skeleton->fields()[POSED_TRY(FindField(*skeleton, arguments.field))];
+  const std::string label = Quoted(arguments.field);
+  client::Batch batch;
+  batch.SetField(arguments.actor, std::string(skeleton->node_path(field.node)), field.component,
+                 field.name) = POSED_TRY(Within(label, ReadValue(field.type(), arguments.value)));
+  return Send(context, arguments, std::move(batch), "Set " + label + " of");
+}
+
+Status ApplyClip(const Context& context, const Arguments& arguments) {
+  const std::string clip = ToUtf8(*arguments.clip);
+  client::Batch batch;
+  batch.ApplyClip(arguments.actor, clip, arguments.start.value_or(0));
+  return Send(context, arguments, std::move(batch), "Applied " + Quoted(clip) + " to");
 }
 
 Status Play(const Context& context, const Arguments& arguments) {
@@ -140,70 +168,6 @@ Status Stop(const Context& context, const Arguments& arguments) {
                                  : "Stopped");
 }
 
-Result<std::string> ReadText(std::FILE* file) {
-  std::string text;
-  std::array<char, 1 << 16> chunk;
-  while (const size_t size = std::fread(chunk.data(), 1, chunk.size(), file)) {
-    if (text.size() + size > kMaxBatchFileBytes) {
-      return OverLimit("it is longer than the limit of {} MiB", kMaxBatchFileBytes >> 20);
-    }
-    text.append(chunk.data(), size);
-  }
-  if (std::ferror(file)) return Invalid("{}", std::strerror(errno));
-  return text;
-}
-
-Result<v1::Batch> ReadBatch(const std::string& path) {
-  std::FILE* file = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
-  if (!file) return NotFound("{}", std::strerror(errno));
-  Result<std::string> contents = ReadText(file);
-  if (file != stdin) std::fclose(file);
-  std::string text = POSED_TRY(std::move(contents));
-
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  v1::Batch batch;
-  const auto status = google::protobuf::util::JsonStringToMessage(text, &batch);
-  if (status.ok()) return batch;
-  std::string cause = status.message().ToString();
-  std::ranges::replace(cause, '\n', ' ');
-  return Invalid("not a posed.v1.Batch in JSON: {}", cause);
-}
-
-void PrintOutcomes(const v1::Batch& batch, const v1::ApplyResponse& reply) {
-  Table table{">INDEX", ">ACTOR", "COMMAND", "OUTCOME", ">HANDLE", "MESSAGE"};
-  for (int index = 0; index < std::min(batch.commands_size(), reply.results_size()); ++index) {
-    const v1::Command& command = batch.commands(index);
-    const v1::CommandResult& result = reply.results(index);
-    const auto* action = v1::Command::descriptor()->FindFieldByNumber(command.action_case());
-    table.Add({std::to_string(index), std::to_string(command.actor()),
-               action ? action->name() : "-",
-               result.outcome() == v1::OUTCOME_DONE       ? "done"
-               : result.outcome() == v1::OUTCOME_DECLINED ? "declined"
-                                                          : "error",
-               result.handle() ? std::to_string(result.handle()) : "", result.message()});
-  }
-  fmt::print("Tick {}{}\n{}", reply.tick(),
-             reply.repeated_batch() ? ", when this batch was first sent" : "", table.Text());
-}
-
-Status Apply(const Context& context, const Arguments& arguments) {
-  v1::ApplyRequest request;
-  request.set_world(arguments.world);
-  *request.mutable_batch() = POSED_TRY(
-      Within(arguments.file == "-" ? "standard input" : arguments.file, ReadBatch(arguments.file)));
-  const v1::ApplyResponse reply = POSED_TRY(Answer(client::Client(context.server).Apply(request)));
-  if (context.json) {
-    Print(ToJson(reply));
-  } else {
-    PrintOutcomes(request.batch(), reply);
-  }
-  const auto failed =
-      std::ranges::count(reply.results(), v1::OUTCOME_ERROR, &v1::CommandResult::outcome);
-  return Within(fmt::format("{} of {} failed", failed, Counted(reply.results_size(), "command")),
-                CheckOutcomes(reply));
-}
-
 Arguments& RunsOnActor(Command& command, Status (*run)(const Context&, const Arguments&)) {
   Arguments& arguments = command.Runs(run);
   command.Required("WORLD", Name(arguments.world), "The world");
@@ -225,6 +189,12 @@ void AddFadeFlag(Command& command, Arguments& arguments) {
                    "How long the change takes (default: 0)");
 }
 
+Reader RootMotionMode(Arguments& arguments) {
+  return Choice(arguments.root_motion, {{"off", v1::ROOT_MOTION_MODE_OFF},
+                                        {"reported", v1::ROOT_MOTION_MODE_REPORTED},
+                                        {"applied", v1::ROOT_MOTION_MODE_APPLIED}});
+}
+
 void AddSpawn(Command program) {
   Command command = program.Subcommand("spawn", "Add an actor to a world",
                                        "posectl spawn demo 1000 mannequin --at 2,0,-1 --play walk");
@@ -232,6 +202,8 @@ void AddSpawn(Command program) {
   command.Required("ASSET", Name(arguments.asset), "The asset that gives its skeleton and clips");
   AddPlacementFlags(command, arguments);
   command.Optional("--play CLIP", Text(arguments.clip), "Start this clip");
+  command.Optional("--root-motion MODE", RootMotionMode(arguments),
+                   "off, reported or applied (default: off)");
 }
 
 void AddPlace(Command program) {
@@ -275,14 +247,32 @@ void AddStop(Command program) {
                "give CLIP or --handle, and not both");
 }
 
-void AddApply(Command program) {
-  Command command = program.Subcommand(
-      "apply", "Send any commands, as a posed.v1.Batch in JSON",
-      "posectl apply demo batch.json\n"
-      R"(echo '{"commands": [{"actor": 1, "set_mixer": {"speed": 0.5}}]}' | posectl apply demo)");
-  Arguments& arguments = command.Runs(Apply);
-  command.Required("WORLD", Name(arguments.world), "The world");
-  command.Optional("FILE", Text(arguments.file), "The batch (default: -, for standard input)");
+void AddRootMotion(Command program) {
+  Command command = program.Subcommand("root-motion", "Say what becomes of an actor's root motion",
+                                       "posectl root-motion demo 1 applied");
+  Arguments& arguments = RunsOnActor(command, SetRootMotion);
+  command.Required("MODE", RootMotionMode(arguments),
+                   "off (left in the pose), reported (taken out) or applied (moves the actor)");
+}
+
+void AddSetField(Command program) {
+  Command command = program.Subcommand("set-field", "Give one of an actor's fields a value",
+                                       "posectl set-field demo 1 stats.health 80\n"
+                                       "posectl set-field demo 1 hand:light.tint 1,0.5,0");
+  Arguments& arguments = RunsOnActor(command, SetField);
+  command.Required("FIELD", Text(arguments.field),
+                   "[JOINT:]COMPONENT.NAME, as `actor show` has it");
+  command.Required("VALUE", Text(arguments.value), "true or false, a number, X,Y,..., or text");
+}
+
+void AddApplyClip(Command program) {
+  Command command =
+      program.Subcommand("apply-clip", "Write one moment of a clip to an actor, without playing it",
+                         "posectl apply-clip demo 1 wave --time 0.5");
+  Arguments& arguments = RunsOnActor(command, ApplyClip);
+  command.Required("CLIP", Text(arguments.clip), "One of those that `asset show` lists");
+  command.Optional("--time SECONDS", Number(arguments.start, 0, kMaxSeconds),
+                   "The moment (default: 0)");
 }
 
 }  // namespace
@@ -294,7 +284,9 @@ void AddDriveCommands(Command program) {
   AddPlace(program);
   AddPlay(program);
   AddStop(program);
-  AddApply(program);
+  AddRootMotion(program);
+  AddSetField(program);
+  AddApplyClip(program);
 }
 
 }  // namespace posed::cli

@@ -25,6 +25,11 @@ struct Arguments {
   uint32_t rate = 0;
 };
 
+// Labels are not worth freezing the picture for.
+client::Client Impatient(const Context& context) {
+  return client::Client(context.server, {.timeout = std::chrono::seconds(1)});
+}
+
 std::string Rates(const Feed::State& from, const Feed::State& to) {
   const double seconds = Seconds(to.time - from.time);
   return fmt::format("{:.1f} frames/s  {}/s", PerSecond(to.frames - from.frames, seconds),
@@ -37,15 +42,30 @@ std::string StatusLine(const Feed::State& state, std::string_view rates) {
                      Counted(state.latest->actors_size(), "actor"), rates);
 }
 
+void PrintNews(std::FILE* log, NewsReader& reader, const News& news) {
+  if (news.dropped() > 0) fmt::print(log, "({} left out)\n", Counted(news.dropped(), "line"));
+  for (const News::Item& item : news.items()) fmt::print(log, "{}\n", reader.Line(item));
+  std::fflush(log);
+}
+
+std::vector<std::string> LastLines(NewsReader& reader, const News& news) {
+  std::vector<std::string> lines;
+  const size_t size = news.items().size();
+  for (size_t i = size - std::min<size_t>(size, LiveView::kNewsRows); i < size; ++i) {
+    lines.push_back(reader.Line(news.items()[i]));
+  }
+  return lines;
+}
+
 // Shows the feed until it ends, time is up or the user interrupts, and returns its last state.
-Feed::State Follow(const Context& context, const Arguments& arguments, const Feed& feed,
-                   const Feed::State& start) {
+// `history` gathers the news.
+Feed::State Follow(const Context& context, const Arguments& arguments, Feed& feed,
+                   const Feed::State& start, NewsReader& reader, News& history) {
   std::optional<FullScreen> screen;  // Taken at the first frame, so that an early error stays put.
   const bool live = !context.json && IsTerminal(stdout);
   std::FILE* const log = context.json ? stderr : stdout;
-  // Labels are not worth freezing the picture for.
-  LiveView view(client::Client(context.server, {.timeout = std::chrono::seconds(1)}),
-                arguments.world, arguments.actors.empty() ? kActorsDrawn : kChosenActorsDrawn);
+  LiveView view(Impatient(context), arguments.world,
+                arguments.actors.empty() ? kActorsDrawn : kChosenActorsDrawn);
 
   const Clock::time_point deadline =
       arguments.seconds ? After(start.time, *arguments.seconds) : Clock::time_point::max();
@@ -53,7 +73,10 @@ Feed::State Follow(const Context& context, const Arguments& arguments, const Fee
   std::string rates;
   for (Feed::State now = start;;) {
     std::this_thread::sleep_until(std::min(now.time + kRedraw, deadline));
-    now = feed.Now();
+    News news;
+    now = feed.Take(news);
+    if (!live && !context.json) PrintNews(log, reader, news);
+    history.Add(std::move(news));
     if (now.end || now.time >= deadline || Interrupted()) return now;
 
     if (std::floor(Seconds(now.time - start.time)) > Seconds(mark.time - start.time)) {
@@ -65,31 +88,33 @@ Feed::State Follow(const Context& context, const Arguments& arguments, const Fee
       if (!screen) screen.emplace();
       const std::string status = fmt::format(" {}  {}  Ctrl-C to quit", Printable(arguments.world),
                                              StatusLine(now, rates));
-      screen->Draw(view.Render(*now.latest, status, SizeOf(stdout)));
+      screen->Draw(view.Render(*now.latest, LastLines(reader, history), status, SizeOf(stdout)));
     }
   }
 }
 
-void PrintSummary(const Context& context, const std::string& world, const Feed::State& start,
-                  const Feed::State& end) {
+Json SummaryJson(const std::string& world, const Feed::State& start, const Feed::State& end) {
   const double seconds = Seconds(end.time - start.time);
-  if (context.json) {
-    Print(Json::Object({{"world", world},
-                        {"seconds", seconds},
-                        {"frames", end.frames},
-                        {"poses", end.poses},
-                        {"bytes", end.bytes},
-                        {"actors", end.latest->actors_size()},
-                        {"first_tick", end.first_tick},
-                        {"last_tick", end.latest->tick()},
-                        {"frames_per_second", PerSecond(end.frames, seconds)},
-                        {"bytes_per_second", PerSecond(end.bytes, seconds)}}));
-    return;
-  }
-  fmt::print("Watched {} for {:.1f} s, from tick {} to {}: {}, {}, {}\nOn average {}\n",
-             Quoted(world), seconds, end.first_tick, end.latest->tick(),
-             Counted(end.frames, "frame"), Counted(end.poses, "pose"), Bytes(end.bytes),
-             Rates(start, end));
+  return Json::Object({{"world", world},
+                       {"seconds", seconds},
+                       {"frames", end.frames},
+                       {"poses", end.poses},
+                       {"bytes", end.bytes},
+                       {"actors", end.latest->actors_size()},
+                       {"first_tick", end.first_tick},
+                       {"last_tick", end.latest->tick()},
+                       {"frames_per_second", PerSecond(end.frames, seconds)},
+                       {"bytes_per_second", PerSecond(end.bytes, seconds)},
+                       {"event_count", end.events},
+                       {"events_lost", end.events_lost}});
+}
+
+void PrintSummary(const std::string& world, const Feed::State& start, const Feed::State& end) {
+  fmt::print("Watched {} for {:.1f} s, from tick {} to {}: {}, {}, {}{}, {}\nOn average {}\n",
+             Quoted(world), Seconds(end.time - start.time), end.first_tick, end.latest->tick(),
+             Counted(end.frames, "frame"), Counted(end.poses, "pose"), Counted(end.events, "event"),
+             end.events_lost > 0 ? fmt::format(" ({} more lost)", end.events_lost) : "",
+             Bytes(end.bytes), Rates(start, end));
 }
 
 Status Watch(const Context& context, const Arguments& arguments) {
@@ -101,10 +126,18 @@ Status Watch(const Context& context, const Arguments& arguments) {
   request.set_max_frames(arguments.frames);
 
   const Feed::State start{.time = Clock::now()};
-  const Feed feed(client::Client(context.server).Watch(request));
+  Feed feed(client::Client(context.server).Watch(request));
   CatchInterrupts();
-  const Feed::State end = Follow(context, arguments, feed, start);
-  if (end.latest) PrintSummary(context, arguments.world, start, end);
+  NewsReader reader(Impatient(context));
+  News history;
+  const Feed::State end = Follow(context, arguments, feed, start, reader, history);
+  if (end.latest && context.json) {
+    Json summary = SummaryJson(arguments.world, start, end);
+    reader.AddTo(summary, history);
+    Print(summary);
+  } else if (end.latest) {
+    PrintSummary(arguments.world, start, end);
+  }
 
   // The same Ctrl-C may have stopped the daemon too.
   if (end.end && !Interrupted()) POSED_TRY(*end.end);

@@ -1,5 +1,6 @@
 #include "client/cli/commands/commands.h"
-#include "client/cli/output/json.h"
+#include "client/cli/output/event_text.h"
+#include "client/cli/output/message_json.h"
 #include "client/cli/output/table.h"
 #include "client/cli/output/units.h"
 #include "client/cli/remote.h"
@@ -62,29 +63,49 @@ Status ListWorlds(const Context& context, const Arguments& /*arguments*/) {
   return {};
 }
 
-void PrintTick(const Context& context, std::string_view verb, const std::string& name,
-               uint64_t tick) {
-  if (context.json) {
-    Print(Json::Object({{"name", name}, {"tick", tick}}));
-  } else {
-    fmt::print("{} world {}, at tick {}\n", verb, Quoted(name), tick);
-  }
-}
-
 Status Delete(const Context& context, const Arguments& arguments) {
   v1::DeleteWorldRequest request;
   request.set_name(arguments.name);
   const auto reply = POSED_TRY(Answer(client::Client(context.server).DeleteWorld(request)));
-  PrintTick(context, "Deleted", arguments.name, reply.tick());
+  if (context.json) {
+    Print(Json::Object({{"name", arguments.name}, {"tick", reply.tick()}}));
+  } else {
+    fmt::print("Deleted world {}, at tick {}\n", Quoted(arguments.name), reply.tick());
+  }
   return {};
 }
 
 Status Step(const Context& context, const Arguments& arguments) {
+  const client::Client client(context.server);
   v1::StepRequest request;
   request.set_world(arguments.name);
-  request.set_ticks(arguments.ticks);
-  const auto reply = POSED_TRY(Answer(client::Client(context.server).Step(request)));
-  PrintTick(context, "Stepped", arguments.name, reply.tick());
+  uint64_t tick = POSED_TRY(GetWorld(client, arguments.name)).tick();
+  uint64_t omitted = 0;
+  Json events = Json::Array();
+  // The daemon stops early when it has gathered many events.
+  for (const uint64_t goal = tick + arguments.ticks; tick < goal;) {
+    request.set_ticks(static_cast<uint32_t>(goal - tick));
+    const v1::StepResponse reply = POSED_TRY(Answer(client.Step(request)));
+    if (reply.tick() <= tick) return Invalid("world {} did not advance", Quoted(arguments.name));
+    tick = reply.tick();
+    omitted += reply.events_omitted();
+    for (const v1::Event& event : reply.events()) {
+      if (context.json) {
+        events.Append(ToJson(event));
+      } else {
+        fmt::print("{}\n", TickLine(event));
+      }
+    }
+  }
+  if (context.json) {
+    Print(Json::Object({{"name", arguments.name},
+                        {"tick", tick},
+                        {"events", events},
+                        {"events_omitted", omitted}}));
+    return {};
+  }
+  if (omitted > 0) fmt::print("{} did not fit; `watch` has them all\n", Counted(omitted, "event"));
+  fmt::print("Stepped world {}, at tick {}\n", Quoted(arguments.name), tick);
   return {};
 }
 
@@ -105,8 +126,8 @@ void AddWorldCommands(Command program) {
 
   world.Subcommand("list", "List the worlds").Runs(ListWorlds);
 
-  Command step =
-      world.Subcommand("step", "Advance a stepped world", "posectl world step replay --ticks 30");
+  Command step = world.Subcommand("step", "Advance a stepped world, and print its events",
+                                  "posectl world step replay --ticks 30");
   Arguments& stepped = step.Runs(Step);
   step.Required("NAME", Name(stepped.name), "The world");
   step.Optional("--ticks N", Whole(stepped.ticks, 1, UINT32_MAX), "How many (default: 1)");

@@ -96,6 +96,10 @@ Status Verdict(const LoadPlan& plan, const LoadReport& report) {
   POSED_TRY(Refuse(report.traffic.decode_errors, "decode error"));
   POSED_TRY(Refuse(report.traffic.broken_streams, "broken stream"));
   POSED_TRY(Refuse(report.failed_commands, "failed command"));
+  if (report.traffic.events_lost > 0 || report.traffic.events_duplicated > 0) {
+    return Invalid("{} lost and {} duplicated", Counted(report.traffic.events_lost, "event"),
+                   report.traffic.events_duplicated);
+  }
   if (plan.subscribers == 0) return {};
   if (report.traffic.frames == 0) return Invalid("no frame came");
   const std::optional<double> error_mm = ErrorMm(report);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "client/cli/load/event_tally.h"
 #include "client/cli/load/frame_check.h"
 #include "client/cli/remote.h"
 
@@ -68,7 +69,9 @@ void Subscriber::Read() {
     const std::lock_guard lock(mutex_);
     arrivals_.push_back({frame.tick(), now});
     if (!sound) traffic_.decode_errors.Add(sound.error().message);
+    TallyEvents(frame, traffic_);
     if (!counting_) continue;
+    traffic_.events += frame.events_size();
     ++traffic_.frames;
     traffic_.poses += frame.actors_size();
     traffic_.bytes += watcher_.bytes_received() - bytes_before;

@@ -22,6 +22,13 @@ std::string Fixed(double value, int decimals) {
   return text.substr(minus_zero ? 1 : 0);
 }
 
+std::string Short(double value) {
+  std::string text = Fixed(value, 5);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.ends_with('.')) text.pop_back();
+  return text;
+}
+
 double PerSecond(uint64_t count, double seconds) {
   return seconds > 0 ? static_cast<double>(count) / seconds : 0;
 }

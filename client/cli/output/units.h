@@ -17,6 +17,9 @@ std::string Counted(uint64_t count, std::string_view noun);
 // With that many decimals, and no sign on a zero.
 std::string Fixed(double value, int decimals);
 
+// To five decimals, without the zeros at the end.
+std::string Short(double value);
+
 // How many a second, or 0 if no time has passed.
 double PerSecond(uint64_t count, double seconds);
 

@@ -15,8 +15,9 @@ Feed::Feed(client::Watcher watcher)
 
 Feed::~Feed() { watcher_.Cancel(); }
 
-Feed::State Feed::Now() const {
+Feed::State Feed::Take(News& news) {
   const std::lock_guard lock(mutex_);
+  news = std::exchange(news_, {});
   State state = state_;
   state.time = Clock::now();
   return state;
@@ -28,6 +29,9 @@ Status Feed::Read() {
     const std::lock_guard lock(mutex_);
     if (state_.frames++ == 0) state_.first_tick = frame->tick();
     state_.poses += frame->actors_size();
+    state_.events += frame->events_size();
+    state_.events_lost += frame->events_lost();
+    news_.Add(*frame);
     state_.bytes = watcher_.bytes_received();
     state_.latest.swap(frame);  // The old one is freed outside the lock.
   }

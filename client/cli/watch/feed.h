@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "client/cli/clock.h"
+#include "client/cli/watch/news.h"
 #include "engine/core/result.h"
 #include "posed/client/watcher.h"
 
@@ -20,6 +21,8 @@ class Feed {
     uint64_t frames = 0;
     uint64_t poses = 0;
     uint64_t bytes = 0;
+    uint64_t events = 0;
+    uint64_t events_lost = 0;
     uint64_t first_tick = 0;
     std::shared_ptr<const client::Frame> latest;  // Null until a frame has come.
     std::optional<Status> end;
@@ -28,7 +31,8 @@ class Feed {
   explicit Feed(client::Watcher watcher);
   ~Feed();
 
-  State Now() const;
+  // How things stand. `news` becomes what has come since the last call.
+  State Take(News& news);
 
  private:
   Status Read();
@@ -36,6 +40,7 @@ class Feed {
   client::Watcher watcher_;
   mutable std::mutex mutex_;
   State state_;
+  News news_;
   std::jthread thread_;
 };
 

@@ -50,14 +50,17 @@ std::string Centred(std::string_view text, int columns) {
 LiveView::LiveView(client::Client client, std::string world, int most_actors)
     : client_(std::move(client)), world_(std::move(world)), most_actors_(most_actors) {}
 
-std::vector<std::string> LiveView::Render(const client::Frame& frame, std::string_view status,
-                                          TerminalSize size) {
+std::vector<std::string> LiveView::Render(const client::Frame& frame,
+                                          std::span<const std::string> news,
+                                          std::string_view status, TerminalSize size) {
   if (Clock::now() > labels_expire_) {
     labels_.clear();
     labels_expire_ = After(Clock::now(), kLabelSeconds);
   }
+  // The rows are taken all at once, so that the figures change size only once.
+  const int news_rows = news.empty() ? 0 : std::min(kNewsRows, size.rows / 4);
   // Terminals differ over what writing in the last column does.
-  const TerminalSize room{size.columns - 1, size.rows - 1};
+  const TerminalSize room{size.columns - 1, size.rows - 1 - news_rows};
   const Grid grid = Arrange(std::min(frame.actors_size(), most_actors_), room);
   for (int index = 0; index < grid.panels; ++index) {
     FigureOf(frame.actors(index).actor()).Include(frame.actors(index).pose());
@@ -72,6 +75,10 @@ std::vector<std::string> LiveView::Render(const client::Frame& frame, std::strin
     const int top = index / grid.across * grid.panel.rows;
     for (int row = 0; row < picture_rows; ++row) lines[top + row] += canvas.Row(row);
     lines[top + picture_rows] += Centred(LabelOf(entry.actor().id()), grid.panel.columns);
+  }
+  for (int row = room.rows;
+       const std::string& line : news.last(std::min<size_t>(news.size(), news_rows))) {
+    lines[row++] = Clipped(line, room.columns);
   }
   lines.back() =
       fmt::format("\x1b[7m{:{}}\x1b[m", Clipped(status, room.columns), std::max(room.columns, 1));

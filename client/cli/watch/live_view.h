@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,15 +13,17 @@
 
 namespace posed::cli {
 
-// The first few actors of a frame as labelled figures, over a status line.
+// The first few actors of a frame as labelled figures, over the latest news and a status line.
 class LiveView {
  public:
+  static constexpr int kNewsRows = 5;
+
   // It asks `client` for skeletons, and for what the actors are playing.
   LiveView(client::Client client, std::string world, int most_actors);
 
   // A line for each row of the terminal. `frame` is in SPACE_MODEL.
-  std::vector<std::string> Render(const client::Frame& frame, std::string_view status,
-                                  TerminalSize size);
+  std::vector<std::string> Render(const client::Frame& frame, std::span<const std::string> news,
+                                  std::string_view status, TerminalSize size);
 
  private:
   Figure& FigureOf(const v1::Actor& actor);

@@ -19,6 +19,10 @@ class Batch {
   v1::Spawn& Spawn(uint64_t actor, std::string asset);
   void Despawn(uint64_t actor);
   v1::Placement& Place(uint64_t actor);
+  void SetRootMotion(uint64_t actor, v1::RootMotionMode mode);
+  // `node` is a joint, or empty for the actor itself. The caller fills in the value.
+  v1::Value& SetField(uint64_t actor, std::string node, std::string component, std::string field);
+  void ApplyClip(uint64_t actor, std::string clip, double time);
 
   v1::Play& Play(uint64_t actor, std::string clip, double fade = 0);
   v1::SwitchTo& SwitchTo(uint64_t actor, std::string clip, double fade = 0);

@@ -11,7 +11,8 @@ namespace posed::client {
 
 class Connection;
 
-// Every watched actor at one tick, however many messages they came in.
+// Every watched actor at one tick, and their events since the frame before, however many messages
+// they came in.
 using Frame = v1::WatchResponse;
 
 // A stream of frames, from Client::Watch. It may outlive its client, and ends when destroyed.
@@ -22,8 +23,9 @@ class Watcher {
   ~Watcher();
 
   // Waits for a frame. There is none after a clean end: the request's `max_frames`, or Cancel.
-  // Parts, ticks or actors that are missing or out of order end the stream with kDataLoss. Once
-  // the stream has ended, every call gives the same answer. One thread at a time may call this.
+  // Parts, ticks, actors or ranges of events that are missing or out of order end the stream with
+  // kDataLoss. Once the stream has ended, every call gives the same answer. One thread at a time
+  // may call this.
   Result<std::optional<Frame>> Next();
 
   // Ends the stream, and wakes Next. Any thread may call this.
