@@ -1,13 +1,13 @@
 # All but the command line itself, so that tests can reach the parts.
 posed_library(cli
   SOURCES
-    asset_messages.cc interrupt.cc readers.cc remote.cc
-    fields.cc load/event_tally.cc output/event_text.cc watch/news.cc
-    load/driver.cc load/frame_check.cc load/mixer_scenario.cc load/pose_audit.cc load/report.cc
-    load/run.cc load/scenario.cc load/stage.cc load/statistics.cc load/subscriber.cc
+    asset_messages.cc fields.cc interrupt.cc readers.cc remote.cc sandbox.cc
+    load/driver.cc load/event_tally.cc load/frame_check.cc load/mixer_scenario.cc
+    load/pose_audit.cc load/report.cc load/run.cc load/scenario.cc load/stage.cc
+    load/statistics.cc load/subscriber.cc
     output/asset_view.cc output/json.cc output/message_json.cc output/progress.cc output/table.cc
-    output/terminal.cc output/units.cc
-    watch/canvas.cc watch/feed.cc watch/figure.cc watch/live_view.cc
+    output/event_text.cc output/terminal.cc output/units.cc
+    watch/canvas.cc watch/feed.cc watch/figure.cc watch/live_view.cc watch/news.cc
   PUBLIC posed::asset posed::client posed::convert Threads::Threads
   PRIVATE posed::demo posed::format)
 

@@ -2,15 +2,21 @@
 
 #pragma once
 
-#include "engine/asset/clip.h"
-#include "engine/asset/skeleton.h"
+#include <string>
+
+#include "engine/asset/source_asset.h"
 #include "posed/v1/asset_service.pb.h"
+
+namespace posed::client {
+class Client;
+}  // namespace posed::client
 
 namespace posed::cli {
 
 v1::Skeleton ToMessage(const Skeleton& skeleton);
 
-// The caller names the asset.
-v1::PutClipRequest ToMessage(const Clip& clip);
+// Makes an asset on a daemon with no file. Its tracks must all have nodes in its own skeleton, and
+// its clips get the default root motion source.
+Status SendAsset(const client::Client& client, const std::string& name, const SourceAsset& source);
 
 }  // namespace posed::cli

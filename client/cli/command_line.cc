@@ -61,6 +61,7 @@ void AddCommonFlags(CLI::App& app, Context& context) {
   const Reader read_server = [&context](std::string_view text) -> Status {
     if (text.empty()) return Invalid("the address is empty; give HOST:PORT");
     context.server = text;
+    context.server_given = true;
     return {};
   };
   const std::string group = "Common options";

@@ -6,8 +6,9 @@ namespace posed::cli {
 
 // The flags that every command takes.
 struct Context {
-  std::string server;  // HOST:PORT
-  bool json = false;   // Standard output gets one JSON document, and nothing else.
+  std::string server;         // HOST:PORT
+  bool server_given = false;  // By the flag, and not by the environment or the default.
+  bool json = false;          // Standard output gets one JSON document, and nothing else.
 };
 
 }  // namespace posed::cli

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "client/cli/load/plan.h"
+#include "client/cli/sandbox.h"
 #include "engine/core/result.h"
 #include "posed/client/client.h"
 
@@ -22,7 +23,7 @@ class Stage {
   Status Build();
 
   const client::Client& client() const { return client_; }
-  const std::string& name() const { return name_; }
+  const std::string& name() const { return sandbox_.name(); }
 
   // These are set by Build. There is at least one clip.
   uint32_t tick_rate() const { return tick_rate_; }
@@ -30,13 +31,11 @@ class Stage {
   const std::vector<v1::ClipInfo>& clips() const { return clips_; }
 
  private:
-  Status SendMannequin() const;
   Status ChooseClips(const v1::GetAssetResponse& asset);
 
   client::Client client_;
   const LoadPlan& plan_;
-  std::string name_;
-  bool reached_daemon_ = false;
+  Sandbox sandbox_;
   uint32_t tick_rate_ = 0;
   v1::Skeleton skeleton_;
   std::vector<v1::ClipInfo> clips_;
