@@ -6,6 +6,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "client/cli/load/event_tally.h"
 #include "client/cli/load/frame_check.h"
 #include "client/cli/load/report.h"
 #include "client/cli/output/table.h"
@@ -140,6 +141,18 @@ TEST(CheckFrame, FindsEachKindOfDamage) {
   EXPECT_TRUE(complains("has 2 actors"));
 }
 
+TEST(TallyEvents, CountsTheNumbersThatAreMissingOrRepeated) {
+  client::Frame frame;
+  frame.set_first_sequence(10);
+  frame.set_end_sequence(20);
+  for (const int number : {9, 11, 12, 12, 16, 20}) frame.add_events()->set_sequence(number);
+  Traffic traffic;
+  TallyEvents(frame, traffic);
+  EXPECT_EQ(traffic.events_lost, 7);        // 10, 13 to 15, and 17 to 19.
+  EXPECT_EQ(traffic.events_duplicated, 2);  // 9 was the last frame's.
+  EXPECT_EQ(traffic.decode_errors.count, 1);
+}
+
 TEST(Verdict, FailsARunForEachFault) {
   LoadPlan plan{.subscribers = 1};
   LoadReport report{.traffic = {.frames = 1}, .audit = {1, 0.002}};
@@ -154,6 +167,8 @@ TEST(Verdict, FailsARunForEachFault) {
   EXPECT_TRUE(complains("no streamed pose"));
   report.traffic.frames = 0;
   EXPECT_TRUE(complains("no frame"));
+  report.traffic.events_lost = 3;
+  EXPECT_TRUE(complains("3 events lost"));
   report.failed_commands.Add("stale");
   report.failed_commands.Add("later");
   EXPECT_TRUE(complains("2 failed commands; the first: stale"));
