@@ -1,4 +1,5 @@
 posed_library(asset
-  SOURCES additive.cc animation.cc bake.cc binding.cc block_encoder.cc block_source.cc clip.cc path_hash.cc pose_layout.cc
+  SOURCES actor_binding.cc additive.cc animation.cc bake.cc binding.cc block_encoder.cc block_source.cc clip.cc
+          event_track.cc knots.cc path_hash.cc pose_layout.cc root_extraction.cc root_track.cc
           skeleton.cc timeline.cc track.cc value.cc
   PUBLIC posed::core)

@@ -3,16 +3,38 @@
 #include <algorithm>
 
 #include "engine/asset/bake.h"
+#include "engine/core/text.h"
 
 namespace posed {
 
 Result<std::shared_ptr<const Animation>> Animation::Create(const Skeleton& skeleton, Clip clip) {
   POSED_TRY(Validate(clip));
-  std::shared_ptr<Animation> animation(new Animation());
-  animation->timeline_ = Timeline(clip.duration, clip.frame_rate);
-  animation->hash_ = ContentHash(clip);
-  animation->baked_ = Bake(skeleton, std::make_shared<const Clip>(std::move(clip)));
-  return animation;
+  const std::string place = "clip " + Quoted(clip.name);
+  return Within(place, Build(skeleton, std::make_shared<const Clip>(std::move(clip))));
+}
+
+Result<std::shared_ptr<const Animation>> Animation::Build(const Skeleton& skeleton,
+                                                          std::shared_ptr<const Clip> clip) {
+  Binding bound = POSED_TRY(BindToActor(skeleton, std::move(clip)));
+  std::shared_ptr<Animation> made(new Animation(std::move(bound)));
+  const Binding& binding = made->binding_;
+  const Clip& source = binding.clip();
+  made->hash_ = ContentHash(source);
+  made->timeline_ = Timeline(source.duration, source.frame_rate);
+  made->events_ = POSED_TRY(EventTrack::Create(source.events, made->timeline_.period()));
+  made->writes_state_ =
+      !binding.writes(kToOwnTransform).empty() || !binding.writes(kToComponents).empty();
+
+  PoseTracks tracks = TracksOfPose(binding);
+  made->root_ = POSED_TRY(ExtractRoot(skeleton, source, tracks));
+  made->baked_ = Bake(skeleton, source, tracks);
+  if (made->root_ && made->root_->remainder) {
+    const RootExtraction::Remainder& remainder = *made->root_->remainder;
+    tracks.joints[remainder.joint].translation = &remainder.translation;
+    tracks.joints[remainder.joint].rotation = &remainder.rotation;
+    made->in_place_ = Bake(skeleton, source, tracks);
+  }
+  return made;
 }
 
 bool Animation::has_curves() const {

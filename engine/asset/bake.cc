@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "engine/asset/block_encoder.h"
+#include "engine/asset/knots.h"
 
 namespace posed {
 namespace {
@@ -63,11 +64,14 @@ std::vector<LaneReach> EstimateReach(const Skeleton& skeleton, float size) {
   return reach;
 }
 
-// Puts whole poses together from the values of blocks.
+// Puts whole poses together from the values of blocks. Additive ones go over the rest pose.
 class Poser {
  public:
-  explicit Poser(const Skeleton& skeleton)
-      : skeleton_(skeleton), local_(skeleton.joint_count()), model_(skeleton.joint_count()) {}
+  Poser(const Skeleton& skeleton, bool additive)
+      : skeleton_(skeleton),
+        additive_(additive),
+        local_(skeleton.joint_count()),
+        model_(skeleton.joint_count()) {}
 
   template <typename ValuesOfBlock>
   std::span<const Affine> Pose(ValuesOfBlock values_of) {
@@ -78,7 +82,8 @@ class Poser {
       const BlockValues s = values_of(layout.scale_block(group));
       for (int i = 0; i < std::min(kRowLanes, layout.joints() - group * kRowLanes); ++i) {
         const Transform& rest = skeleton_.joints()[group * kRowLanes + i].rest;
-        const Quat rotation = QuatXyzw(r[0][i], r[1][i], r[2][i], r[3][i]);
+        Quat rotation = QuatXyzw(r[0][i], r[1][i], r[2][i], r[3][i]);
+        if (additive_) rotation = rest.rotation * rotation;
         local_[group * kRowLanes + i] = {
             rest.translation + Vec3(t[0][i], t[1][i], t[2][i]),
             glm::dot(rotation, rotation) > 0 ? rotation : rest.rotation,
@@ -91,16 +96,18 @@ class Poser {
 
  private:
   const Skeleton& skeleton_;
+  bool additive_;
   std::vector<Transform> local_;
   std::vector<Affine> model_;
 };
 
 // A clip that shrinks its rig, as one that applies a unit scale does, is held to the smaller size.
-float SizeDuring(const Skeleton& skeleton, std::span<const BlockSource> sources, double duration) {
-  Poser poser(skeleton);
+float SizeDuring(const Skeleton& skeleton, std::span<const BlockSource> sources, const Clip& clip) {
+  Poser poser(skeleton, clip.additive);
   float largest = 0;
   for (const double part : {0.0, 0.25, 0.5, 0.75, 1.0}) {
-    const auto pose = poser.Pose([&](int block) { return sources[block].Sample(duration * part); });
+    const auto pose =
+        poser.Pose([&](int block) { return sources[block].Sample(clip.duration * part); });
     largest = std::max(largest, RigSize(pose));
   }
   return std::min(largest, RigSize(skeleton.rest_model()));
@@ -114,7 +121,8 @@ float JointError(const Affine& want, const Affine& got, float size) {
                    glm::length(shift + (got.z - want.z) * along)});
 }
 
-float MeasurePose(const Skeleton& skeleton, std::span<const BlockEncoder> blocks, float size) {
+float MeasurePose(const Skeleton& skeleton, std::span<const BlockEncoder> blocks, bool additive,
+                  float size) {
   std::vector<double> knots;
   for (const BlockEncoder& block : blocks) {
     const std::vector<double> own = block.Knots();
@@ -125,8 +133,8 @@ float MeasurePose(const Skeleton& skeleton, std::span<const BlockEncoder> blocks
   // An odd stride still lands on every quarter.
   const size_t stride = probes.size() * skeleton.joints().size() / kMeasuringBudget | 1;
 
-  Poser source(skeleton);
-  Poser baked(skeleton);
+  Poser source(skeleton, additive);
+  Poser baked(skeleton, additive);
   float worst = 0;
   for (size_t i = 0; i < probes.size(); i += stride) {
     const auto want = source.Pose([&](int b) { return blocks[b].source().Sample(probes[i]); });
@@ -149,11 +157,12 @@ void MarkMovingBlocks(const PoseLayout& layout, BakedClip& clip) {
 
 }  // namespace
 
-BakedClip Bake(const Skeleton& skeleton, std::shared_ptr<const Clip> clip) {
+BakedClip Bake(const Skeleton& skeleton, const Clip& clip, const PoseTracks& tracks) {
   BakedClip baked;
-  baked.grid = MakeGrid(*clip);
-  const std::vector<BlockSource> sources = SplitIntoBlocks(skeleton, BindPose(skeleton, *clip));
-  const float size = SizeDuring(skeleton, sources, baked.grid.duration);
+  baked.grid = MakeGrid(clip);
+  baked.additive = clip.additive;
+  const std::vector<BlockSource> sources = SplitIntoBlocks(skeleton, tracks, clip.additive);
+  const float size = SizeDuring(skeleton, sources, clip);
   const float bound = kMargin * kBakingBound * size;
   const std::vector<LaneReach> reach = EstimateReach(skeleton, size);
 
@@ -164,7 +173,7 @@ BakedClip Bake(const Skeleton& skeleton, std::shared_ptr<const Clip> clip) {
   bool measured = false;
   for (const float tolerance : kTolerances) {
     for (BlockEncoder& block : blocks) measured &= !block.Tighten(tolerance * bound);
-    if (!measured) baked.error = MeasurePose(skeleton, blocks, size);
+    if (!measured) baked.error = MeasurePose(skeleton, blocks, clip.additive, size);
     measured = true;
     if (baked.error <= bound) break;
   }
@@ -173,7 +182,6 @@ BakedClip Bake(const Skeleton& skeleton, std::shared_ptr<const Clip> clip) {
   MarkMovingBlocks(skeleton.layout(), baked);
   baked.floats.shrink_to_fit();
   baked.shorts.shrink_to_fit();
-  baked.source = std::move(clip);
   return baked;
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "engine/asset/baked_clip.h"
 #include "engine/asset/clip.h"
 #include "engine/asset/skeleton.h"
@@ -16,7 +14,8 @@ inline constexpr float kProbeDistance = 0.05F;
 // The same for curves, in their own units.
 inline constexpr float kCurveBound = 0.0005F;
 
-// `clip` must be valid. The result is the same, bit for bit, on every machine.
-BakedClip Bake(const Skeleton& skeleton, std::shared_ptr<const Clip> clip);
+// Bakes `tracks` over the duration of `clip`, at its rate. They must outlive the result, which is
+// the same, bit for bit, on every machine.
+BakedClip Bake(const Skeleton& skeleton, const Clip& clip, const PoseTracks& tracks);
 
 }  // namespace posed

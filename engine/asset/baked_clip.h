@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
 #include "engine/asset/block_source.h"
@@ -79,8 +78,8 @@ struct BakedClip {
   bool scaled = false;           // Whether any of those is a block of scales.
   std::vector<Row> floats;
   std::vector<ShortRow> shorts;
-  std::vector<BlockSource> keyed;
-  std::shared_ptr<const Clip> source;  // Owns the tracks that `keyed` points to.
+  std::vector<BlockSource> keyed;  // These point into the tracks that were baked.
+  bool additive = false;
 
   // The largest distance from the source that baking measured, in model space.
   float error = 0;

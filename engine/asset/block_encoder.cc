@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/asset/knots.h"
+
 namespace posed {
 namespace {
 
@@ -27,33 +29,13 @@ bool Jumps(const Track& track) {
 
 }  // namespace
 
-void MergeTimes(std::vector<double>& times) {
-  std::ranges::sort(times);
-  const auto same = [](double a, double b) { return b - a <= b * 0x1p-22; };
-  times.erase(std::unique(times.begin(), times.end(), same), times.end());
-}
-
-std::vector<double> ProbeTimes(const std::vector<double>& knots) {
-  std::vector<double> probes = {knots.front()};
-  for (size_t i = 1; i < knots.size(); ++i) {
-    for (const double part : {0.22, 0.5, 0.78}) {
-      probes.push_back(knots[i - 1] + (knots[i] - knots[i - 1]) * part);
-    }
-    probes.push_back(knots[i]);
-  }
-  return probes;
-}
-
 BlockEncoder::BlockEncoder(const BlockSource& source, const LaneReach& reach, const FrameGrid& grid)
-    : source_(source), reach_(reach), grid_(grid), key_times_{0, grid.duration} {
-  const std::vector<double>* last = nullptr;
+    : source_(source), reach_(reach), grid_(grid) {
+  std::vector<const Track*> tracks;
   for (const BlockSource::Lane& lane : source_.lanes) {
-    if (lane.track == nullptr || (last != nullptr && *last == lane.track->times)) continue;
-    last = &lane.track->times;
-    key_times_.insert(key_times_.end(), last->begin(),
-                      std::ranges::upper_bound(*last, grid.duration));
-    MergeTimes(key_times_);
+    if (lane.track != nullptr) tracks.push_back(lane.track);
   }
+  key_times_ = KeyTimes(tracks, grid.duration);
   if (source_.driven() == 0) {
     error_ = 0;
   } else if (source_.is_rotation) {

@@ -52,11 +52,4 @@ class BlockEncoder {
   float error_ = -1;  // Negative until it is measured.
 };
 
-// Sorts `times`, and keeps one of any that differ only by the rounding of floats.
-void MergeTimes(std::vector<double>& times);
-
-// `knots`, and three times between each two: interpolation strays most near the middle or, for
-// rotations, near the quarters.
-std::vector<double> ProbeTimes(const std::vector<double>& knots);
-
 }  // namespace posed

@@ -23,14 +23,15 @@ BlockValues BlockSource::Sample(double seconds) const {
   return values;
 }
 
-std::vector<BlockSource> SplitIntoBlocks(const Skeleton& skeleton, const PoseBinding& binding) {
+std::vector<BlockSource> SplitIntoBlocks(const Skeleton& skeleton, const PoseTracks& pose,
+                                         bool additive) {
   const PoseLayout& layout = skeleton.layout();
   std::vector<BlockSource> blocks(layout.blocks());
   for (int joint = 0; joint < layout.joints(); ++joint) {
     const int group = joint / kRowLanes;
     const int lane = joint % kRowLanes;
-    const PoseBinding::JointTracks& tracks = binding.joints[joint];
-    const Transform& rest = skeleton.joints()[joint].rest;
+    const PoseTracks::JointTracks& tracks = pose.joints[joint];
+    const Transform rest = additive ? Transform{.scale = Vec3(0)} : skeleton.joints()[joint].rest;
     BlockSource& rotations = blocks[PoseLayout::rotation_block(group)];
     rotations.is_rotation = true;
     rotations.lanes[lane].track = tracks.rotation;
@@ -42,9 +43,9 @@ std::vector<BlockSource> SplitIntoBlocks(const Skeleton& skeleton, const PoseBin
     }
   }
   for (int curve = 0; curve < layout.curves(); ++curve) {
-    const auto [track, component] = binding.curves[curve];
+    const auto [track, component] = pose.curves[curve];
     blocks[layout.first_curve_block() + curve / kCurvesPerBlock].lanes[curve % kCurvesPerBlock] = {
-        track, component, skeleton.curves()[curve].rest};
+        track, component, additive ? 0 : skeleton.curves()[curve].rest};
   }
   return blocks;
 }

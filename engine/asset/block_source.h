@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/asset/binding.h"
+#include "engine/asset/actor_binding.h"
 #include "engine/asset/pose_layout.h"
 
 namespace posed {
@@ -33,7 +33,8 @@ struct BlockSource {
   BlockValues Sample(double seconds) const;
 };
 
-// One for each block of the skeleton's layout.
-std::vector<BlockSource> SplitIntoBlocks(const Skeleton& skeleton, const PoseBinding& binding);
+// One for each block of the skeleton's layout. An additive clip's values are differences already.
+std::vector<BlockSource> SplitIntoBlocks(const Skeleton& skeleton, const PoseTracks& pose,
+                                         bool additive);
 
 }  // namespace posed

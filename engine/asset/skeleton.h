@@ -51,7 +51,7 @@ struct SkeletonDefinition {
 };
 
 // A checked, immutable hierarchy. Joints keep the indices that their definition gave them.
-class Skeleton {
+class Skeleton : public std::enable_shared_from_this<Skeleton> {
  public:
   struct CurveRange {
     int first = 0;

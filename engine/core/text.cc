@@ -11,6 +11,9 @@ namespace {
 constexpr size_t kMaxQuotedBytes = 200;
 constexpr size_t kMaxNameBytes = 128;
 
+constexpr int kNoBudget = -1;
+thread_local int searches_left = kNoBudget;
+
 // The length of the UTF-8 character that `text` starts with, or 0 if it starts with none.
 size_t CharacterLength(std::string_view text) {
   const auto lead = static_cast<uint8_t>(text[0]);
@@ -99,8 +102,13 @@ std::string ToUtf8(std::string_view text) {
   return out;
 }
 
+SuggestionBudget::SuggestionBudget(int searches) { searches_left = searches; }
+SuggestionBudget::~SuggestionBudget() { searches_left = kNoBudget; }
+bool SuggestionBudget::AnyLeft() { return searches_left != 0; }
+
 std::string Suggestion(std::string_view given, std::span<const std::string_view> known) {
-  if (given.empty() || given.size() > kMaxNameBytes) return {};
+  if (given.empty() || given.size() > kMaxNameBytes || searches_left == 0) return {};
+  if (searches_left != kNoBudget) --searches_left;
   const size_t allowed = std::max<size_t>(1, given.size() / 3);
   std::string_view best;
   size_t best_distance = allowed + 2;

@@ -25,8 +25,22 @@ std::string ToUtf8(std::string_view text);
 // "; did you mean 'walk'?" if one of `known` is close to `given`, and otherwise nothing.
 std::string Suggestion(std::string_view given, std::span<const std::string_view> known);
 
+// While one of these lives, its thread makes only so many suggestions. A search is slow beside a
+// tick, and a batch may misspell one name thousands of times.
+class SuggestionBudget {
+ public:
+  explicit SuggestionBudget(int searches);
+  SuggestionBudget(const SuggestionBudget&) = delete;
+  SuggestionBudget& operator=(const SuggestionBudget&) = delete;
+  ~SuggestionBudget();
+
+  // Whether Suggestion would still search, for callers to whom listing the names is costly.
+  static bool AnyLeft();
+};
+
 template <typename Map>
 std::string SuggestKey(std::string_view given, const Map& map) {
+  if (!SuggestionBudget::AnyLeft()) return {};
   std::vector<std::string_view> keys;
   keys.reserve(map.size());
   for (const auto& [key, value] : map) keys.emplace_back(key);

@@ -57,7 +57,7 @@ Status Character::Seal() {
 
 size_t Character::baked_bytes() const {
   size_t bytes = 0;
-  for (const auto& [name, animation] : animations_) bytes += animation->baked().bytes();
+  for (const auto& [name, animation] : animations_) bytes += animation->baked_bytes();
   return bytes;
 }
 

@@ -19,7 +19,7 @@ void FadeTo(Playback& playback, float weight, Time fade) {
 
 }  // namespace
 
-Result<Handle> Mixer::Apply(const command::Play& play, const Character& character) {
+Result<Handle> Mixer::Apply(const command::Play& play, const Character& character, Events& events) {
   auto animation = POSED_TRY(character.Find(play.clip));
   const float weight = POSED_TRY(ToWeight(play.weight));
   const Speed speed = POSED_TRY(ToSpeed(play.speed));
@@ -28,12 +28,13 @@ Result<Handle> Mixer::Apply(const command::Play& play, const Character& characte
   if (playbacks_.size() == kMaxPlaybacks) {
     return OverLimit("a mixer plays at most {} clips at once; stop one first", kMaxPlaybacks);
   }
-  Playback& playback = Start(std::move(animation), play.loop, speed, start);
+  Playback& playback = Start(std::move(animation), play.loop, speed, start, events);
   FadeTo(playback, weight, fade);
-  return playback.handle;
+  return playback.playhead.handle();
 }
 
-Result<Handle> Mixer::Apply(const command::SwitchTo& switch_to, const Character& character) {
+Result<Handle> Mixer::Apply(const command::SwitchTo& switch_to, const Character& character,
+                            Events& events) {
   auto animation = POSED_TRY(character.Find(switch_to.clip));
   const auto speed = POSED_TRY(IfGiven(switch_to.speed, ToSpeed));
   const auto start = POSED_TRY(IfGiven(switch_to.start_time, ToPlaybackTime));
@@ -42,14 +43,15 @@ Result<Handle> Mixer::Apply(const command::SwitchTo& switch_to, const Character&
   Playback* target = start ? nullptr : FindToContinue(*animation, switch_to.loop);
   if (target == nullptr) {
     if (playbacks_.size() == kMaxPlaybacks) {
-      playbacks_.erase(std::ranges::min_element(
-          playbacks_, {}, [](const Playback& playback) { return playback.weight.value(); }));
+      const auto weight = [](const Playback& playback) { return playback.weight.value(); };
+      FadeOut(*std::ranges::min_element(playbacks_, {}, weight), Time::zero());
+      RemoveStopped(events);
     }
-    target = &Start(std::move(animation), switch_to.loop, speed.value_or(Speed()), start);
+    target = &Start(std::move(animation), switch_to.loop, speed.value_or(Speed()), start, events);
   }
   target->speed = speed.value_or(target->speed);
 
-  const Handle handle = target->handle;
+  const Handle handle = target->playhead.handle();
   const bool under_way = std::ranges::all_of(playbacks_, [&](const Playback& playback) {
     return &playback == target ? playback.weight.target() == 1 : playback.stopping;
   });
@@ -59,11 +61,11 @@ Result<Handle> Mixer::Apply(const command::SwitchTo& switch_to, const Character&
     if (&playback != target) FadeOut(playback, fade);
   }
   FadeTo(*target, 1, fade);
-  RemoveStopped();
+  RemoveStopped(events);
   return handle;
 }
 
-Status Mixer::Apply(const command::CrossFade& cross_fade) {
+Status Mixer::Apply(const command::CrossFade& cross_fade, Events& events) {
   Playback& from = *POSED_TRY(Find(cross_fade.from));
   Playback& to = *POSED_TRY(Find(cross_fade.to));
   const Time fade = POSED_TRY(ToFadeTime(cross_fade.fade));
@@ -73,11 +75,11 @@ Status Mixer::Apply(const command::CrossFade& cross_fade) {
   if (!to.playhead.started()) to.weight = Ramp(0);
   FadeOut(from, fade);
   FadeTo(to, 1, fade);
-  RemoveStopped();
+  RemoveStopped(events);
   return {};
 }
 
-Status Mixer::Apply(const command::SetPlayback& set) {
+Status Mixer::Apply(const command::SetPlayback& set, Events& events) {
   Playback& playback = *POSED_TRY(Find(set.handle));
   const auto weight = POSED_TRY(IfGiven(set.weight, ToWeight));
   const auto speed = POSED_TRY(IfGiven(set.speed, ToSpeed));
@@ -89,43 +91,87 @@ Status Mixer::Apply(const command::SetPlayback& set) {
     if (!under_way) FadeTo(playback, *weight, fade);
   }
   if (speed) playback.speed = *speed;
-  if (time) playback.playhead.Seek(*time);
+  if (time) {
+    playback.playhead.Seek(*time, playback.weight.value(), events);
+    if (SharesPhase(playback)) AlignTo(playback, events);
+  }
   return {};
 }
 
-Status Mixer::Apply(const command::Stop& stop) {
+Status Mixer::Apply(const command::Stop& stop, Events& events) {
   Playback& playback = *POSED_TRY(Find(stop.handle));
   const Time fade = POSED_TRY(ToFadeTime(stop.fade));
   if (!playback.stopping || fade == Time::zero()) FadeOut(playback, fade);
-  RemoveStopped();
+  RemoveStopped(events);
   return {};
 }
 
-Status Mixer::Apply(const command::ResetMixer& /*reset*/) {
-  for (Playback& playback : playbacks_) FadeOut(playback, Time::zero());
-  RemoveStopped();
-  return {};
-}
-
-Status Mixer::Apply(const command::SetMixer& set) {
+Status Mixer::Apply(const command::SetMixer& set, Events& events) {
   speed_ = POSED_TRY(IfGiven(set.speed, ToSpeed)).value_or(speed_);
   default_loop_ = set.default_loop.value_or(default_loop_);
+  synchronized_ = set.synchronized.value_or(synchronized_);
+  if (const Playback* leader = Leader()) AlignTo(*leader, events);
   return {};
 }
 
-void Mixer::Advance(Time step) {
-  bool any_stopping = false;
-  for (Playback& playback : playbacks_) {
-    playback.playhead.Advance(step, speed_ * playback.speed);
-    playback.weight.Advance(step);
-    any_stopping |= playback.stopping;
-  }
-  if (any_stopping) RemoveStopped();
+void Mixer::Reset(Events& events) {
+  for (Playback& playback : playbacks_) FadeOut(playback, Time::zero());
+  RemoveStopped(events);
+  held_.reset();
 }
 
-void Mixer::Emit(RecipeBook& book) const {
-  for (const Playback& playback : playbacks_) playback.playhead.Emit(playback.weight.value(), book);
-  book.EndMix();
+void Mixer::Advance(Time step, Effects& effects) {
+  bool any_stopping = false;
+  for (Playback& playback : playbacks_) {
+    playback.weight.Advance(step);
+    any_stopping |= playback.stopping;
+    if (SharesPhase(playback)) continue;
+    playback.playhead.Advance(step, speed_ * playback.speed, {playback.weight.value()}, effects);
+  }
+  if (synchronized_) AdvanceInPhase(step, effects);
+  if (any_stopping) RemoveStopped(effects.events);
+}
+
+// The leader's place is the shared phase, so there is no other state to keep in step with it.
+void Mixer::AdvanceInPhase(Time step, Effects& effects) {
+  Playback* leader = Leader();
+  if (leader == nullptr) return;
+  double period = 0;
+  double speed = 0;
+  for (const Playback& playback : playbacks_) {
+    if (!SharesPhase(playback)) continue;
+    const double weight = leader->weight.value() > 0 ? playback.weight.value() : 1;
+    period += weight * ToSeconds(playback.playhead.period());
+    speed += weight * playback.speed.factor();
+  }
+  const Speed pace(speed_.factor() * speed * ToSeconds(leader->playhead.period()) / period);
+  leader->playhead.Advance(step, pace, {leader->weight.value()}, effects);
+  for (Playback& playback : playbacks_) {
+    if (&playback == leader || !SharesPhase(playback)) continue;
+    playback.playhead.PlayTo(playback.playhead.InPhaseWith(leader->playhead), pace.backwards(),
+                             {playback.weight.value(), false}, effects);
+  }
+}
+
+void Mixer::Emit(bool in_place, RecipeBook& book) const {
+  if (held_) {
+    book.KeepAlive(held_);
+    book.Add(posed::Hold{held_.get()});
+  }
+  bool any_additive = false;
+  for (const Playback& playback : playbacks_) {
+    const bool additive = playback.playhead.animation().additive();
+    if (!additive) playback.playhead.Emit(playback.weight.value(), in_place, book);
+    any_additive |= additive;
+  }
+  book.EndMix(held_ ? Mix::Base::kTop : Mix::Base::kRest);
+  if (!any_additive) return;
+  for (const Playback& playback : playbacks_) {
+    if (!playback.playhead.animation().additive()) continue;
+    playback.playhead.Emit(playback.weight.value(), in_place, book);
+    book.EndMix(Mix::Base::kNoChange);
+    book.Add(AddDifference{});
+  }
 }
 
 bool Mixer::Finished(const Playback& playback) const {
@@ -133,16 +179,18 @@ bool Mixer::Finished(const Playback& playback) const {
 }
 
 void Mixer::Hash(Hasher& hasher) const {
-  hasher.Add(speed_).Add(handles_given_).Add(default_loop_);
+  hasher.Add(speed_).Add(handles_given_).Add(default_loop_).Add(synchronized_);
+  if (held_) hasher.AddAll(held_->rows);
   for (const Playback& playback : playbacks_) {
     playback.playhead.Hash(hasher);
     playback.weight.Hash(hasher);
-    hasher.Add(playback.speed).Add(playback.handle).Add(playback.stopping);
+    hasher.Add(playback.speed).Add(playback.stopping);
   }
 }
 
 Result<Playback*> Mixer::Find(Handle handle) {
-  const auto found = std::ranges::find(playbacks_, handle, &Playback::handle);
+  const auto found =
+      std::ranges::find(playbacks_, handle, [](const Playback& p) { return p.playhead.handle(); });
   if (found != playbacks_.end()) return &*found;
   const auto number = static_cast<uint32_t>(handle);
   return NotFound("playback {} {}", number,
@@ -161,22 +209,47 @@ Playback* Mixer::FindToContinue(const Animation& animation, std::optional<Loop> 
 }
 
 Playback& Mixer::Start(std::shared_ptr<const Animation> animation, std::optional<Loop> loop,
-                       Speed speed, std::optional<Time> start) {
+                       Speed speed, std::optional<Time> start, Events& events) {
   playbacks_.reserve(playbacks_.size() + 1);  // No spare room: there are thousands of mixers.
-  const bool backwards = (speed_ * speed).backwards();
-  playbacks_.push_back({
-      .playhead = Playhead(std::move(animation), loop.value_or(default_loop_), backwards, start),
-      .weight = Ramp(0),
-      .speed = speed,
-      .handle = Handle{++handles_given_},
-  });
-  return playbacks_.back();
+  const Playback* leader = Leader();
+  const Loop mode = loop.value_or(animation->source().loop.value_or(default_loop_));
+  const Handle handle{++handles_given_};
+  Playback& playback = playbacks_.emplace_back(
+      Playback{Playhead(std::move(animation), handle, mode, (speed_ * speed).backwards(), start),
+               Ramp(0), speed});
+  if (leader != nullptr && SharesPhase(playback)) AlignTo(*leader, events);
+  return playback;
 }
 
-void Mixer::RemoveStopped() {
-  std::erase_if(playbacks_, [](const Playback& playback) {
-    return playback.stopping && playback.weight.arrived();
-  });
+void Mixer::RemoveStopped(Events& events) {
+  const auto stopped = [](const Playback& p) { return p.stopping && p.weight.arrived(); };
+  for (Playback& playback : playbacks_) {
+    if (stopped(playback)) playback.playhead.Silence(0, events);
+  }
+  std::erase_if(playbacks_, stopped);
+}
+
+bool Mixer::SharesPhase(const Playback& playback) const {
+  return synchronized_ && playback.playhead.loop() == Loop::kRepeat &&
+         playback.playhead.period() > Time::zero() && !playback.playhead.animation().additive();
+}
+
+// The heaviest of those that share the phase, and of equals the oldest.
+Playback* Mixer::Leader() {
+  Playback* leader = nullptr;
+  for (Playback& playback : playbacks_) {
+    if (!SharesPhase(playback)) continue;
+    if (leader == nullptr || playback.weight.value() > leader->weight.value()) leader = &playback;
+  }
+  return leader;
+}
+
+void Mixer::AlignTo(const Playback& leader, Events& events) {
+  for (Playback& playback : playbacks_) {
+    if (&playback == &leader || !SharesPhase(playback)) continue;
+    playback.playhead.Seek(playback.playhead.InPhaseWith(leader.playhead), playback.weight.value(),
+                           events);
+  }
 }
 
 }  // namespace posed

@@ -14,7 +14,6 @@ struct Playback {
   Playhead playhead;
   Ramp weight;
   Speed speed;
-  Handle handle;
   bool stopping = false;  // It goes when its weight arrives at zero.
 };
 
@@ -23,23 +22,35 @@ class Mixer {
  public:
   static constexpr size_t kMaxPlaybacks = Mix::kMaxSamples;
 
-  Result<Handle> Apply(const command::Play& play, const Character& character);
-  Result<Handle> Apply(const command::SwitchTo& switch_to, const Character& character);
-  Status Apply(const command::CrossFade& cross_fade);
-  Status Apply(const command::SetPlayback& set);
-  Status Apply(const command::Stop& stop);
-  Status Apply(const command::ResetMixer& reset);
-  Status Apply(const command::SetMixer& set);
+  Result<Handle> Apply(const command::Play& play, const Character& character, Events& events);
+  Result<Handle> Apply(const command::SwitchTo& switch_to, const Character& character,
+                       Events& events);
+  Status Apply(const command::CrossFade& cross_fade, Events& events);
+  Status Apply(const command::SetPlayback& set, Events& events);
+  Status Apply(const command::Stop& stop, Events& events);
+  Status Apply(const command::SetMixer& set, Events& events);
+
+  // Stops everything, and lets go of the held pose.
+  void Reset(Events& events);
+
+  // Shows `pose`, in place of the rest pose, wherever the clips leave any weight.
+  void Hold(std::shared_ptr<const FrozenPose> pose) { held_ = std::move(pose); }
+  const FrozenPose* held() const { return held_.get(); }
 
   // Fades go by `step` itself, whatever the speeds.
-  void Advance(Time step);
+  void Advance(Time step, Effects& effects);
 
-  // Adds steps that push the mixer's pose.
-  void Emit(RecipeBook& book) const;
+  // Adds steps that push the mixer's pose. Additive clips go on top of the others, oldest first.
+  void Emit(bool in_place, RecipeBook& book) const;
+
+  void ListWindows(std::vector<WindowPlace>& out) const {
+    for (const Playback& playback : playbacks_) playback.playhead.ListWindows(out);
+  }
 
   std::span<const Playback> playbacks() const { return playbacks_; }
   Speed speed() const { return speed_; }
   Loop default_loop() const { return default_loop_; }
+  bool synchronized() const { return synchronized_; }
   bool Finished(const Playback& playback) const;
 
   size_t heap_bytes() const { return playbacks_.capacity() * sizeof(Playback); }
@@ -49,13 +60,20 @@ class Mixer {
   Result<Playback*> Find(Handle handle);
   Playback* FindToContinue(const Animation& animation, std::optional<Loop> loop);
   Playback& Start(std::shared_ptr<const Animation> animation, std::optional<Loop> loop, Speed speed,
-                  std::optional<Time> start);
-  void RemoveStopped();
+                  std::optional<Time> start, Events& events);
+  void RemoveStopped(Events& events);
+
+  bool SharesPhase(const Playback& playback) const;
+  Playback* Leader();
+  void AlignTo(const Playback& leader, Events& events);
+  void AdvanceInPhase(Time step, Effects& effects);
 
   std::vector<Playback> playbacks_;  // Oldest first.
+  std::shared_ptr<const FrozenPose> held_;
   Speed speed_;
   uint32_t handles_given_ = 0;
   Loop default_loop_ = Loop::kRepeat;
+  bool synchronized_ = false;
 };
 
 }  // namespace posed

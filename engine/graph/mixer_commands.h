@@ -3,18 +3,12 @@
 
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 
-#include "engine/asset/timeline.h"
+#include "engine/graph/event.h"
 
-namespace posed {
-
-// Names one playback of one actor. Handles are not reused.
-enum class Handle : uint32_t { kNone = 0 };
-
-namespace command {
+namespace posed::command {
 
 struct Play {
   std::string clip;
@@ -57,7 +51,7 @@ struct ResetMixer {};
 struct SetMixer {
   std::optional<double> speed{};
   std::optional<Loop> default_loop{};
+  std::optional<bool> synchronized{};
 };
 
-}  // namespace command
-}  // namespace posed
+}  // namespace posed::command

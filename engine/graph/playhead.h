@@ -2,53 +2,86 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
-#include "engine/asset/animation.h"
-#include "engine/core/hash.h"
+#include "engine/graph/effects.h"
+#include "engine/graph/event_cursor.h"
 #include "engine/pose/recipe.h"
 
 namespace posed {
 
-// A place in one animation, and how it moves on.
+// How much a playhead counts on one tick.
+struct Presence {
+  float weight = 1;
+  bool heard = true;  // Whether it fires events, provided that it has any weight.
+};
+
+// A place in one animation. As it moves it yields events, root motion and writes to fields.
 class Playhead {
  public:
   // With no `start`, at the beginning; or at the end of a clip that plays once and backwards.
-  Playhead(std::shared_ptr<const Animation> animation, Loop loop, bool backwards,
+  Playhead(std::shared_ptr<const Animation> animation, Handle handle, Loop loop, bool backwards,
            std::optional<Time> start);
 
   const Animation& animation() const { return *animation_; }
+  Handle handle() const { return handle_; }
   Loop loop() const { return loop_; }
   Moment moment() const { return moment_; }
+  Time period() const { return animation_->timeline().period(); }
 
   // On the clip's own timeline.
   Time time() const { return animation_->timeline().TimeAt(moment_, loop_); }
 
-  // Whether any time has passed since it was made.
+  // Whether any tick has passed since it was made.
   bool started() const { return started_; }
 
   // Whether it plays once, and has nowhere further to go.
   bool Finished(bool backwards) const;
 
-  void Seek(Time playback);
+  // The same pass and the same part of it as `other`, whose period is not zero.
+  Moment InPhaseWith(const Playhead& other) const;
 
-  void Advance(Time step, Speed speed) {
-    moment_ = animation_->timeline().Advance(moment_, speed.Scale(step, carry_), loop_);
-    started_ = true;
+  void Advance(Time step, Speed speed, Presence presence, Effects& effects) {
+    const Moment to = animation_->timeline().Advance(moment_, speed.Scale(step, carry_), loop_);
+    PlayTo(to, speed.backwards(), presence, effects);
   }
 
-  void Emit(float weight, RecipeBook& book) const {
+  // `backwards` matters only where it does not move.
+  void PlayTo(Moment to, bool backwards, Presence presence, Effects& effects);
+
+  // Neither fires markers or yields root motion.
+  void Seek(Time playback, float weight, Events& events);
+  void Seek(Moment to, float weight, Events& events);
+
+  // Call this before dropping it, so that its windows close.
+  void Silence(float weight, Events& events);
+
+  // `in_place` takes the root track out.
+  void Emit(float weight, bool in_place, RecipeBook& book) const {
     book.KeepAlive(animation_);
-    book.Add(Sample{&animation_->baked(), SampleTime(time()), Weight(weight)});
+    book.Add(Sample{in_place ? &animation_->in_place() : &animation_->baked(), SampleTime(time()),
+                    Weight(weight)});
+  }
+
+  void ListWindows(std::vector<WindowPlace>& out) const {
+    if (!cursor_.heard() || animation_->events().windows().empty()) return;
+    out.push_back({animation_.get(), time(), handle_, cursor_.backwards()});
   }
 
   void Hash(Hasher& hasher) const;
 
  private:
+  Speaker AsSpeaker(float weight, Events& events) const {
+    return {animation_, loop_, handle_, weight, events};
+  }
+
   std::shared_ptr<const Animation> animation_;
   Moment moment_;
   int32_t carry_ = 0;  // For Speed::Scale.
+  Handle handle_;
   Loop loop_;
   bool started_ = false;
+  EventCursor cursor_;
 };
 
 }  // namespace posed

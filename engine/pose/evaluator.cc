@@ -1,5 +1,6 @@
 #include "engine/pose/evaluator.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -12,15 +13,33 @@ namespace {
 using kernels::kBatch;
 using kernels::LocalPose;
 
-void RunSteps(const Recipe& recipe, LocalPose& pose) {
+// `pose` is the bottom of the stack, and `spare` has room for the rest of it.
+void RunSteps(const Recipe& recipe, LocalPose& pose, Row* spare) {
+  const Skeleton& skeleton = *recipe.skeleton;
   std::span<const Sample> samples = recipe.samples;
-  for (const Step& step : recipe.steps) {
-    std::visit(Overloaded{[&](const Mix& mix) {
-                 kernels::MixSamples(*recipe.skeleton, samples.first(mix.count), pose);
-                 samples = samples.subspan(mix.count);
-               }},
-               step);
-  }
+  std::array<LocalPose, kMaxStackDepth> stack{pose};
+  int top = -1;
+  const auto push = [&]() -> LocalPose& {
+    if (++top > 0) stack[top].rows = spare + (top - 1) * skeleton.layout().rows();
+    return stack[top];
+  };
+  const Overloaded run{
+      [&](const Mix& mix) {
+        LocalPose& out = mix.base == Mix::Base::kTop ? stack[top] : push();
+        kernels::MixSamples(skeleton, samples.first(mix.count), mix.base, out);
+        samples = samples.subspan(mix.count);
+      },
+      [&](const Hold& hold) {
+        std::ranges::copy(hold.pose->rows, push().rows);
+        stack[top].scaled = true;
+      },
+      [&](const AddDifference&) {
+        kernels::AddDifference(skeleton, stack[top], stack[top - 1]);
+        --top;
+      },
+  };
+  for (const Step& step : recipe.steps) std::visit(run, step);
+  pose = stack[0];
 }
 
 void WriteLocal(const Skeleton& skeleton, LocalPose pose, const PoseOutput& output) {
@@ -60,7 +79,7 @@ void Evaluator::EvaluateBatch(std::span<const Recipe> recipes,
                               std::span<const PoseOutput> outputs) {
   const Skeleton& skeleton = *recipes.front().skeleton;
   const size_t rows = skeleton.layout().rows();
-  Grow(poses_, recipes.size() * rows);
+  Grow(poses_, (recipes.size() + kMaxStackDepth - 1) * rows);
   Grow(scratch_, kernels::ScratchRows(skeleton.layout()));
 
   std::array<LocalPose, kBatch> poses;
@@ -68,7 +87,7 @@ void Evaluator::EvaluateBatch(std::span<const Recipe> recipes,
   size_t count = 0;
   for (size_t i = 0; i < recipes.size(); ++i) {
     LocalPose pose{&poses_[count * rows]};
-    RunSteps(recipes[i], pose);
+    RunSteps(recipes[i], pose, pose.rows + rows);
     WriteLocal(skeleton, pose, outputs[i]);
     if (outputs[i].model.empty()) continue;
     poses[count] = pose;
@@ -88,9 +107,17 @@ Pose Evaluate(const Recipe& recipe) {
 }
 
 Pose SamplePose(const Skeleton& skeleton, const BakedClip& clip, Time time) {
-  const Sample sample{&clip, SampleTime(time), Weight(1)};
-  const Step step = Mix{1};
-  return Evaluate({&skeleton, {&step, 1}, {&sample, 1}});
+  RecipeBook book;
+  book.AddAlone(skeleton, clip, time);
+  return Evaluate(book[0]);
+}
+
+FrozenPose Freeze(const Skeleton& skeleton, const Pose& pose) {
+  FrozenPose frozen{{skeleton.rest_rows().begin(), skeleton.rest_rows().end()}};
+  const PoseLayout& layout = skeleton.layout();
+  for (int i = 0; i < layout.joints(); ++i) layout.Set(frozen.rows, i, pose.local[i]);
+  for (int i = 0; i < layout.curves(); ++i) layout.SetCurve(frozen.rows, i, pose.curves[i]);
+  return frozen;
 }
 
 }  // namespace posed

@@ -45,7 +45,10 @@ struct Pose {
 
 Pose Evaluate(const Recipe& recipe);
 
-// One clip at full weight. `time` is from 0 to its period.
+// One clip at full weight, over the rest pose if it is additive. `time` is from 0 to its period.
 Pose SamplePose(const Skeleton& skeleton, const BakedClip& clip, Time time);
+
+// From the local transforms and the curves.
+FrozenPose Freeze(const Skeleton& skeleton, const Pose& pose);
 
 }  // namespace posed

@@ -18,7 +18,11 @@ struct LocalPose {
 };
 
 // Samples and blends in one pass. See Mix.
-void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, LocalPose& out);
+void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, Mix::Base base,
+                LocalPose& out);
+
+// A difference that is not `scaled` changes no scale.
+void AddDifference(const Skeleton& skeleton, const LocalPose& difference, LocalPose& pose);
 
 // Fills in the scales of a pose that had none.
 void MakeScaled(const Skeleton& skeleton, LocalPose& pose);

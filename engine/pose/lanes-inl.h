@@ -61,6 +61,16 @@ HWY_INLINE Quats operator*(const Quats& q, V factor) {
   return {q.x * factor, q.y * factor, q.z * factor, q.w * factor};
 }
 
+// The rotation `b`, and then `a`.
+HWY_INLINE Quats operator*(const Quats& a, const Quats& b) {
+  return {(a.w * b.x + a.x * b.w) + (a.y * b.z - a.z * b.y),
+          (a.w * b.y + a.y * b.w) + (a.z * b.x - a.x * b.z),
+          (a.w * b.z + a.z * b.w) + (a.x * b.y - a.y * b.x),
+          (a.w * b.w - a.x * b.x) - (a.y * b.y + a.z * b.z)};
+}
+
+HWY_INLINE Quats WithLength(const Quats& q, V length) { return q * (length / hn::Sqrt(Dot(q, q))); }
+
 // `value`, negated in the lanes where `sign` is negative.
 HWY_INLINE V FlipWhere(V sign, V value) { return hn::Xor(value, hn::And(sign, hn::SignBit(D()))); }
 

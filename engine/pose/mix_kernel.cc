@@ -122,8 +122,9 @@ HWY_INLINE Quats AddAligned(const Quats& sum, const Quats& term) {
                      FlipWhere(sign, term.w)};
 }
 
+// In both of these, `under` takes the weight that is left. It may be `out`.
 HWY_INLINE void MixRotations(std::span<const Reader> readers, float total, int block,
-                             const Row* rest, Row* out) {
+                             const Row* under, Row* out) {
   for (int lane = 0; lane < kRowLanes; lane += kWidth) {
     uint32_t driven_by_all = readers[0].blocks[block].driven;
     Quats sum = ReadRotations(readers[0], readers[0].blocks[block], lane);
@@ -133,26 +134,33 @@ HWY_INLINE void MixRotations(std::span<const Reader> readers, float total, int b
     }
     if (driven_by_all != 0xff || total < kWhole) {
       const V left = hn::Max(Splat(1) - DrivingWeight(readers, block, lane), Splat(0));
-      sum = AddAligned(sum, LoadQuats(rest, lane) * left);
+      const Quats base = LoadQuats(under, lane);
+      sum = AddAligned(sum, under == out ? WithLength(base, left) : base * left);
     }
     Store(sum, out, lane);
   }
 }
 
 HWY_INLINE void MixLinear(std::span<const Reader> readers, float total, int block, const Row* rest,
-                          Row* out) {
+                          const Row* under, Row* out) {
+  const V zero = Splat(0);
+  const V one = Splat(1);
   for (int lane = 0; lane < kRowLanes; lane += kWidth) {
-    Vectors sum{Splat(0), Splat(0), Splat(0)};
+    Vectors sum{zero, zero, zero};
     for (const Reader& reader : readers) {
       if (reader.blocks[block].encoding == Encoding::kNothing) continue;
       sum = sum + ReadLinear(reader, reader.blocks[block], lane) * Splat(reader.weight);
     }
-    if (total > 2 - kWhole) {
-      sum.x = sum.x / hn::Max(DrivingWeight(readers, block, lane), Splat(1));
-      sum.y = sum.y / hn::Max(DrivingWeight(readers, block, lane + kRowLanes), Splat(1));
-      sum.z = sum.z / hn::Max(DrivingWeight(readers, block, lane + 2 * kRowLanes), Splat(1));
+    const Vectors origin = LoadVectors(rest, lane);
+    if (total > 2 - kWhole || under != rest) {
+      const V x = DrivingWeight(readers, block, lane);
+      const V y = DrivingWeight(readers, block, lane + kRowLanes);
+      const V z = DrivingWeight(readers, block, lane + 2 * kRowLanes);
+      const Vectors left{hn::Max(one - x, zero), hn::Max(one - y, zero), hn::Max(one - z, zero)};
+      sum = Vectors{sum.x / hn::Max(x, one), sum.y / hn::Max(y, one), sum.z / hn::Max(z, one)} +
+            (LoadVectors(under, lane) - origin) * left;
     }
-    Store(LoadVectors(rest, lane) + sum, out, lane);
+    Store(origin + sum, out, lane);
   }
 }
 
@@ -166,38 +174,55 @@ HWY_INLINE void CopyBlocks(const PoseLayout& layout, int first, int end, const R
 
 }  // namespace
 
-void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, LocalPose& out) {
+void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, Mix::Base base,
+                LocalPose& out) {
   const PoseLayout layout = skeleton.layout();
-  const Row* rest = skeleton.rest_rows().data();
+  const bool additive = base == Mix::Base::kNoChange;
+  const Row* rest = (additive ? skeleton.no_change_rows() : skeleton.rest_rows()).data();
   Row* rows = out.rows;
-  out.scaled = skeleton.rest_is_scaled();
-  if (samples.empty()) return CopyBlocks(layout, 0, layout.blocks(), rest, rows);
+  const Row* under = base == Mix::Base::kTop ? rows : rest;
+  if (under == rest) out.scaled = !additive && skeleton.rest_is_scaled();
+  if (samples.empty()) {
+    if (under == rest) CopyBlocks(layout, 0, layout.blocks(), rest, rows);
+    return;
+  }
 
   Reader storage[Mix::kMaxSamples];
   const std::span<const Reader> readers(storage, samples.size());
   float total = 0;
+  bool scaled = out.scaled;
   for (size_t i = 0; i < samples.size(); ++i) {
     Prepare(samples[i], storage[i]);
     total += storage[i].weight;
-    out.scaled |= samples[i].clip->scaled;
+    scaled |= samples[i].clip->scaled;
   }
 
   for (int group = 0; group < layout.groups(); ++group) {
-    MixRotations(readers, total, group, rest + group * kRotationRows, rows + group * kRotationRows);
+    MixRotations(readers, total, group, under + group * kRotationRows,
+                 rows + group * kRotationRows);
+  }
+
+  const auto mix_linear = [&](int block) HWY_ATTR {
+    const int row = layout.first_row(block);
+    MixLinear(readers, total, block, rest + row, under + row, rows + row);
+  };
+  const int scales = layout.scale_block(0);
+  const int after_translations = scaled ? scales : layout.first_curve_block();
+  if (under != rest) {
+    if (scaled) MakeScaled(skeleton, out);
+    for (int block = layout.translation_block(0); block < scales; ++block) mix_linear(block);
+    for (int block = after_translations; block < layout.blocks(); ++block) mix_linear(block);
+    return;
   }
 
   // Most linear blocks are at rest in every clip, and only need copying.
-  const int scales = layout.scale_block(0);
+  out.scaled = scaled;
   CopyBlocks(layout, layout.translation_block(0), scales, rest, rows);
-  CopyBlocks(layout, out.scaled ? scales : layout.first_curve_block(), layout.blocks(), rest, rows);
+  CopyBlocks(layout, after_translations, layout.blocks(), rest, rows);
   for (int first = 0; first < layout.blocks(); first += 64) {
     uint64_t moving = 0;
     for (const Reader& reader : readers) moving |= reader.clip->moving[first / 64];
-    for (; moving != 0; moving &= moving - 1) {
-      const int block = first + std::countr_zero(moving);
-      const int row = layout.first_row(block);
-      MixLinear(readers, total, block, rest + row, rows + row);
-    }
+    for (; moving != 0; moving &= moving - 1) mix_linear(first + std::countr_zero(moving));
   }
 }
 
@@ -209,8 +234,9 @@ namespace posed::kernels {
 
 HWY_EXPORT(MixSamples);
 
-void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, LocalPose& out) {
-  HWY_DYNAMIC_DISPATCH(MixSamples)(skeleton, samples, out);
+void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, Mix::Base base,
+                LocalPose& out) {
+  HWY_DYNAMIC_DISPATCH(MixSamples)(skeleton, samples, base, out);
 }
 
 void MakeScaled(const Skeleton& skeleton, LocalPose& pose) {

@@ -10,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "engine/asset/pose_layout.h"
 #include "engine/core/time.h"
 
 namespace posed {
@@ -61,17 +62,39 @@ struct Sample {
   Weight weight;
 };
 
-// Steps work on a stack of local poses, and leave one.
-
-// Pushes the weighted mix of the next `count` samples. For each joint and channel only the clips
-// that drive it count: their weights are scaled down if they pass 1, and the rest pose takes what
-// is left under 1.
-struct Mix {
-  static constexpr int kMaxSamples = 16;
-  uint8_t count = 0;
+// A local pose that was computed once and never changes, in its skeleton's layout.
+struct FrozenPose {
+  std::vector<Row> rows;
 };
 
-using Step = std::variant<Mix>;
+// Steps work on a stack of local poses, and leave one.
+inline constexpr int kMaxStackDepth = 2;
+
+// The weighted mix of the next `count` samples. For each joint and channel only the clips that
+// drive it count: their weights are scaled down if they pass 1, and the base takes what is left
+// under 1.
+struct Mix {
+  static constexpr int kMaxSamples = 16;
+
+  enum class Base : uint8_t {
+    kRest,      // Pushes a pose.
+    kNoChange,  // Pushes a difference, mixed from additive clips.
+    kTop,       // Replaces the pose on top of the stack.
+  };
+
+  uint8_t count = 0;
+  Base base = Base::kRest;
+};
+
+// Pushes a pose.
+struct Hold {
+  const FrozenPose* pose = nullptr;
+};
+
+// Pops a difference, and applies it to the pose beneath.
+struct AddDifference {};
+
+using Step = std::variant<Mix, Hold, AddDifference>;
 
 struct Recipe {
   const Skeleton* skeleton = nullptr;
@@ -106,10 +129,13 @@ class RecipeBook {
   }
 
   // Adds the step that mixes the samples added since the last.
-  void EndMix() {
-    Add(Mix{unmixed_});
+  void EndMix(Mix::Base base = Mix::Base::kRest) {
+    Add(Mix{unmixed_, base});
     unmixed_ = 0;
   }
+
+  // Adds a whole recipe: one clip at full weight, over the rest pose if it is additive.
+  void AddAlone(const Skeleton& skeleton, const BakedClip& clip, Time time);
 
   template <typename T>
   void KeepAlive(const std::shared_ptr<T>& owner) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -21,11 +22,18 @@ constexpr uint64_t Number(ActorId id) { return static_cast<uint64_t>(id); }
 constexpr uint64_t Number(Tick tick) { return static_cast<uint64_t>(tick); }
 constexpr Tick Next(Tick tick) { return Tick{Number(tick) + 1}; }
 
+enum class RootMotionMode : uint8_t {
+  kOff,       // It is left in the pose.
+  kReported,  // It is taken out of the pose.
+  kApplied,   // It is taken out, and moves the actor.
+};
+
 namespace command {
 
 struct Spawn {
   std::string asset;
   PlacementChange placement{};
+  RootMotionMode root_motion = RootMotionMode::kOff;
 };
 
 struct Despawn {};
@@ -34,13 +42,29 @@ struct Place {
   PlacementChange placement;
 };
 
+struct SetRootMotion {
+  RootMotionMode mode = RootMotionMode::kOff;
+};
+
+struct SetField {
+  std::string node;
+  std::string component;
+  std::string field;
+  Value value;
+};
+
+struct ApplyClip {
+  std::string clip;
+  double time = 0;
+};
+
 // Stands in for a command that could not be decoded, so that it fails in its turn.
 struct Malformed {
   Error error;
 };
 
-using Action = std::variant<Spawn, Despawn, Malformed, Place, Play, SwitchTo, CrossFade,
-                            SetPlayback, Stop, ResetMixer, SetMixer>;
+using Action = std::variant<Spawn, Despawn, Malformed, Place, SetRootMotion, SetField, ApplyClip,
+                            Play, SwitchTo, CrossFade, SetPlayback, Stop, ResetMixer, SetMixer>;
 
 }  // namespace command
 
@@ -69,7 +93,8 @@ struct Batch {
 
 // What became of a command that was no error.
 struct Outcome {
-  Handle handle = Handle::kNone;  // Of what it started.
+  Handle handle = Handle::kNone;               // Of what it started.
+  std::shared_ptr<const Animation> applied{};  // By ApplyClip. It knows its unbound tracks.
 };
 
 struct BatchResult {

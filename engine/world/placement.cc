@@ -9,6 +9,11 @@ constexpr double kFarthest = 1e12;
 
 }  // namespace
 
+void Placement::Move(const Motion& motion) {
+  position += DQuat(rotation) * motion.translation * double{scale};
+  if (motion.yaw != 0) rotation = Normalize(rotation * AxisAngle(kAxisY, motion.yaw));
+}
+
 Result<Placement> Changed(Placement placement, const PlacementChange& change) {
   if (change.position) {
     placement.position = *change.position;
@@ -23,7 +28,7 @@ Result<Placement> Changed(Placement placement, const PlacementChange& change) {
     placement.rotation = Normalize(*change.rotation);
   }
   if (change.scale) {
-    POSED_TRY(CheckRange("the scale", *change.scale, 1e-6, 1e6));
+    POSED_TRY(CheckRange("the scale", *change.scale, Placement::kMinScale, Placement::kMaxScale));
     placement.scale = *change.scale;
   }
   return placement;

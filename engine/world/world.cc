@@ -2,9 +2,12 @@
 
 #include <tbb/parallel_for.h>
 
+#include "engine/core/text.h"
+
 namespace posed {
 namespace {
 
+constexpr int kSuggestionsInABatch = 16;
 constexpr size_t kChunksForOneThread = 3;
 
 Failure NoSuchActor(ActorId id) { return NotFound("there is no actor {}", Number(id)); }
@@ -39,12 +42,17 @@ void World::SetLibrary(std::shared_ptr<const Library> library) {
 Result<BatchResult> World::Apply(const Batch& batch) {
   POSED_TRY(Batch::CheckSize(batch.commands.size(), batch.id.size()));
   if (const BatchResult* earlier = log_.Find(batch.id)) return *earlier;
+  if (waiting_events_.size() > kMaxWaitingEvents) {
+    return OverLimit("more than {} events are waiting for a tick; step the world",
+                     kMaxWaitingEvents);
+  }
 
   BatchResult result{.tick = Next(tick_)};
   result.outcomes.reserve(batch.commands.size());
   if (batch.all_or_nothing) {
     ApplyAllOrNothing(batch, result);
   } else {
+    const SuggestionBudget budget(kSuggestionsInABatch);
     for (const Command& command : batch.commands) result.outcomes.push_back(Apply(command));
   }
   if (!batch.id.empty()) log_.Add(batch.id, result);
@@ -61,12 +69,17 @@ Result<Outcome> World::Apply(const Command& command) {
   }
   const auto found = actors_.find(command.actor);
   if (found == actors_.end()) return NoSuchActor(command.actor);
-  if (std::holds_alternative<command::Despawn>(command.action)) {
+  Actor& actor = found->second;
+  Events events;
+  const bool despawns = std::holds_alternative<command::Despawn>(command.action);
+  if (despawns) actor.Retire(events);
+  Result<Outcome> outcome = despawns ? Outcome{} : actor.Apply(command.action, Next(tick_), events);
+  Attribute(events, actor.view(), Next(tick_), waiting_events_);
+  if (despawns) {
     actors_.erase(found);
     order_.clear();
-    return Outcome{};
   }
-  return found->second.Apply(command.action);
+  return outcome;
 }
 
 Result<Outcome> World::Spawn(ActorId id, const command::Spawn& spawn) {
@@ -76,14 +89,15 @@ Result<Outcome> World::Spawn(ActorId id, const command::Spawn& spawn) {
   if (actors_.size() == kMaxActors) return OverLimit("a world holds at most {} actors", kMaxActors);
   auto character = POSED_TRY(FindCharacter(*library_, spawn.asset));
   const Placement placement = POSED_TRY(Changed({}, spawn.placement));
-  actors_.try_emplace(id, id, ++spawns_, std::move(character), placement);
+  actors_.try_emplace(id, id, ++spawns_, std::move(character), placement, Next(tick_));
   order_.clear();
-  return Outcome{};
+  return Apply({id, command::SetRootMotion{spawn.root_motion}});
 }
 
 void World::ApplyAllOrNothing(const Batch& batch, BatchResult& result) {
   Undo undo;
   const uint64_t spawns = spawns_;
+  const size_t events = waiting_events_.size();
   for (size_t i = 0; i < batch.commands.size(); ++i) {
     Remember(batch.commands[i].actor, undo);
     const Result<Outcome> outcome = Apply(batch.commands[i]);
@@ -93,6 +107,7 @@ void World::ApplyAllOrNothing(const Batch& batch, BatchResult& result) {
     }
     Restore(undo);
     spawns_ = spawns;
+    waiting_events_.resize(events);
     result.outcomes.assign(batch.commands.size(),
                            Fail(ErrorCode::kAborted, "not applied, since command {} failed", i));
     result.outcomes[i] = outcome;
@@ -118,9 +133,15 @@ void World::Step(Frame& frame) {
   const Time before = TimeOf(tick_);
   tick_ = Next(tick_);
   Fill(frame, TimeOf(tick_) - before);
+  frame.GatherEvents(waiting_events_, next_sequence_);
+  next_sequence_ = frame.end_sequence();
 }
 
-void World::Capture(Frame& frame) { Fill(frame, std::nullopt); }
+void World::Capture(Frame& frame) {
+  Fill(frame, std::nullopt);
+  std::vector<WorldEvent> none;
+  frame.GatherEvents(none, next_sequence_);
+}
 
 void World::Fill(Frame& frame, std::optional<Time> step) {
   if (order_.empty()) {
@@ -131,9 +152,11 @@ void World::Fill(Frame& frame, std::optional<Time> step) {
     Frame::Chunk& chunk = chunks[index];
     const std::span<Actor*> rest = std::span(order_).subspan(index * Frame::kChunkActors);
     for (Actor* actor : rest.first(std::min(rest.size(), Frame::kChunkActors))) {
-      if (step) actor->Advance(*step);
-      chunk.actors.push_back(actor->view());
-      actor->Emit(chunk.recipes);
+      if (step) {
+        actor->Advance(*step, tick_, chunk.effects);
+        Attribute(chunk.effects.events, actor->view(), tick_, chunk.events);
+      }
+      chunk.Add(*actor);
     }
   };
   // Waking another thread costs more than it saves a small world.
@@ -151,7 +174,7 @@ Time World::TimeOf(Tick tick) const {
 
 uint64_t World::StateHash() const {
   Hasher hasher;
-  hasher.Add(tick_).Add(spawns_);
+  hasher.Add(tick_).Add(spawns_).Add(next_sequence_).Add(waiting_events_.size());
   for (const auto& [id, actor] : actors_) actor.Hash(hasher);
   return hasher.value();
 }

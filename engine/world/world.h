@@ -18,6 +18,9 @@ class World {
   static constexpr size_t kMaxActors = 200'000;
   static constexpr uint32_t kMaxTickRate = 1000;
 
+  // Commands close windows, and those events wait for the next tick.
+  static constexpr size_t kMaxWaitingEvents = 1'000'000;
+
   // `tick_rate` is from 1 to kMaxTickRate ticks a second.
   World(uint32_t tick_rate, std::shared_ptr<const Library> library);
   World(const World&) = delete;
@@ -44,7 +47,7 @@ class World {
   // allocated.
   void Step(Frame& frame);
 
-  // Fills `frame` with the world as it stands.
+  // Fills `frame` with the world as it stands, and no events.
   void Capture(Frame& frame);
 
   uint64_t StateHash() const;
@@ -64,6 +67,8 @@ class World {
   uint32_t tick_rate_;
   Tick tick_{};
   uint64_t spawns_ = 0;
+  uint64_t next_sequence_ = 1;
+  std::vector<WorldEvent> waiting_events_;
   std::shared_ptr<const Library> library_;
   std::map<ActorId, Actor> actors_;
   std::vector<Actor*> order_;  // The same actors, for indexing. Empty when out of date.

@@ -1,7 +1,9 @@
 #include "proto/convert/actors.h"
 
 #include "proto/convert/assets.h"
+#include "proto/convert/events.h"
 #include "proto/convert/types.h"
+#include "proto/convert/values.h"
 
 namespace posed::convert {
 namespace {
@@ -9,10 +11,11 @@ namespace {
 void WriteMixer(const Mixer& mixer, v1::MixerState& out) {
   out.set_speed(mixer.speed().factor());
   out.set_default_loop(ToProto(mixer.default_loop()));
+  out.set_synchronized(mixer.synchronized());
   for (const Playback& playback : mixer.playbacks()) {
     const Playhead& playhead = playback.playhead;
     v1::Playback& message = *out.add_playbacks();
-    message.set_handle(static_cast<uint32_t>(playback.handle));
+    message.set_handle(static_cast<uint32_t>(playhead.handle()));
     message.set_clip(playhead.animation().name());
     Write(playhead.animation().timeline(), playhead.moment(), playhead.loop(),
           *message.mutable_position());
@@ -35,9 +38,32 @@ void Write(const ActorView& in, v1::Actor& out) {
   Write(in.placement, *out.mutable_placement());
 }
 
+void Write(const RootMotion& in, v1::RootMotion& out) {
+  static_assert(static_cast<int>(RootMotionMode::kApplied) + 1 == v1::ROOT_MOTION_MODE_APPLIED);
+  out.set_mode(static_cast<v1::RootMotionMode>(static_cast<int>(in.mode) + 1));
+  Write(in.delta, *out.mutable_delta());
+  Write(in.total, *out.mutable_total());
+}
+
+void Write(std::span<const FieldState> in, Tick since,
+           google::protobuf::RepeatedPtrField<v1::FieldValue>& out) {
+  for (uint32_t field = 0; field < in.size(); ++field) {
+    if (in[field].changed < Number(since)) continue;
+    v1::FieldValue& message = *out.Add();
+    message.set_field(field);
+    Write(in[field].value, *message.mutable_value());
+  }
+}
+
 void Write(const Actor& in, v1::GetActorResponse& out) {
   Write(in.view(), *out.mutable_actor());
-  WriteMixer(in.mixer(), *out.mutable_state()->mutable_mixer());
+  v1::ActorState& state = *out.mutable_state();
+  WriteMixer(in.mixer(), *state.mutable_mixer());
+  Write(in.view().root_motion, *state.mutable_root_motion());
+  Write(in.fields(), Tick{}, *state.mutable_fields());
+  std::vector<WindowPlace> windows;
+  in.ListWindows(windows);
+  Write(windows, *state.mutable_open_windows());
 }
 
 }  // namespace posed::convert

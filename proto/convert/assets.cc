@@ -217,6 +217,15 @@ void Write(const ClipEvent& in, v1::ClipEvent& out) {
   if (in.end) out.set_end(*in.end);
 }
 
+void Write(std::span<const Binding::Dropped> in,
+           google::protobuf::RepeatedPtrField<v1::UnboundTrack>& out) {
+  for (const Binding::Dropped& dropped : in) {
+    v1::UnboundTrack& message = *out.Add();
+    message.set_track(dropped.track);
+    message.set_reason(dropped.reason);
+  }
+}
+
 void Write(const Animation& in, v1::ClipInfo& out) {
   const Clip& clip = in.source();
   out.set_name(clip.name);
@@ -226,8 +235,13 @@ void Write(const Animation& in, v1::ClipInfo& out) {
   out.set_frame_count(in.timeline().frame_count());
   out.set_track_count(static_cast<uint32_t>(clip.tracks.size()));
   out.set_has_curves(in.has_curves());
-  out.set_baked_bytes(in.baked().bytes());
-  out.set_baking_error(in.baked().error);
+  out.set_baked_bytes(in.baked_bytes());
+  out.set_baking_error(std::max(in.baked().error, in.in_place().error));
+  out.set_additive(in.additive());
+  out.set_has_root_motion(in.has_root_motion());
+  out.set_event_count(static_cast<uint32_t>(clip.events.size()));
+  if (clip.loop) out.set_loop(ToProto(*clip.loop));
+  Write(in.unbound(), *out.mutable_unbound_tracks());
 }
 
 void Write(const Character& in, v1::AssetInfo& out) {

@@ -15,6 +15,8 @@ Result<uint64_t> ReadVersion(const std::string& text);
 void Write(const Skeleton& in, v1::Skeleton& out);
 void Write(const Clip& in, v1::PutClipRequest& out);  // Without its fields' tracks.
 void Write(const ClipEvent& in, v1::ClipEvent& out);
+void Write(std::span<const Binding::Dropped> in,
+           google::protobuf::RepeatedPtrField<v1::UnboundTrack>& out);
 void Write(const Animation& in, v1::ClipInfo& out);
 void Write(const Character& in, v1::AssetInfo& out);
 void Write(const Character& in, v1::GetAssetResponse& out);

@@ -1,16 +1,39 @@
 #include "proto/convert/commands.h"
 
+#include "proto/convert/assets.h"
 #include "proto/convert/errors.h"
 #include "proto/convert/types.h"
+#include "proto/convert/values.h"
 
 namespace posed::convert {
 namespace {
 
 using command::Action;
 
+Result<RootMotionMode> ReadMode(v1::RootMotionMode in) {
+  if (in == v1::ROOT_MOTION_MODE_UNSPECIFIED || !v1::RootMotionMode_IsValid(in)) {
+    return Invalid("root motion is off, reported or applied");
+  }
+  return static_cast<RootMotionMode>(in - 1);
+}
+
+Result<Action> ReadAction(const v1::Spawn& in) {
+  command::Spawn spawn{in.asset(), Read(in.placement())};
+  if (in.root_motion() != v1::ROOT_MOTION_MODE_UNSPECIFIED) {
+    spawn.root_motion = POSED_TRY(ReadMode(in.root_motion()));
+  }
+  return spawn;
+}
+
+Result<Action> ReadAction(const v1::SetField& in) {
+  Value value = POSED_TRY(Read(in.value()));
+  return command::SetField{in.node(), in.component(), in.field(), std::move(value)};
+}
+
 Result<Action> ReadAction(const v1::Play& in) {
+  const std::optional<Loop> loop = POSED_TRY(Read(in.loop()));
   return command::Play{.clip = in.clip(),
-                       .loop = POSED_TRY(Read(in.loop())),
+                       .loop = loop,
                        .weight = in.has_weight() ? in.weight() : 1,
                        .speed = in.has_speed() ? in.speed() : 1,
                        .start_time = If(in.has_start_time(), in.start_time()),
@@ -18,9 +41,10 @@ Result<Action> ReadAction(const v1::Play& in) {
 }
 
 Result<Action> ReadAction(const v1::SwitchTo& in) {
+  const std::optional<Loop> loop = POSED_TRY(Read(in.loop()));
   return command::SwitchTo{.clip = in.clip(),
                            .fade = in.fade(),
-                           .loop = POSED_TRY(Read(in.loop())),
+                           .loop = loop,
                            .speed = If(in.has_speed(), in.speed()),
                            .start_time = If(in.has_start_time(), in.start_time())};
 }
@@ -38,17 +62,24 @@ Result<Action> ReadAction(const v1::SetPlayback& in) {
 }
 
 Result<Action> ReadAction(const v1::SetMixer& in) {
-  return command::SetMixer{If(in.has_speed(), in.speed()), POSED_TRY(Read(in.default_loop()))};
+  return command::SetMixer{If(in.has_speed(), in.speed()), POSED_TRY(Read(in.default_loop())),
+                           If(in.has_synchronized(), in.synchronized())};
 }
 
 Result<Action> ReadAction(const v1::Command& in) {
   switch (in.action_case()) {
     case v1::Command::kSpawn:
-      return command::Spawn{in.spawn().asset(), Read(in.spawn().placement())};
+      return ReadAction(in.spawn());
     case v1::Command::kDespawn:
       return command::Despawn{};
     case v1::Command::kPlace:
       return command::Place{Read(in.place().placement())};
+    case v1::Command::kSetRootMotion:
+      return command::SetRootMotion{POSED_TRY(ReadMode(in.set_root_motion().mode()))};
+    case v1::Command::kSetField:
+      return ReadAction(in.set_field());
+    case v1::Command::kApplyClip:
+      return command::ApplyClip{in.apply_clip().clip(), in.apply_clip().time()};
     case v1::Command::kPlay:
       return ReadAction(in.play());
     case v1::Command::kSwitchTo:
@@ -63,7 +94,7 @@ Result<Action> ReadAction(const v1::Command& in) {
       return command::ResetMixer{};
     case v1::Command::kSetMixer:
       return ReadAction(in.set_mixer());
-    default:
+    case v1::Command::ACTION_NOT_SET:
       break;
   }
   return Invalid("the command has no action that this daemon knows");
@@ -91,6 +122,7 @@ void Write(const BatchResult& in, v1::ApplyResponse& out) {
     if (outcome) {
       result.set_outcome(v1::OUTCOME_DONE);
       result.set_handle(static_cast<uint32_t>(outcome->handle));
+      if (outcome->applied) Write(outcome->applied->unbound(), *result.mutable_unbound_tracks());
     } else {
       result.set_outcome(v1::OUTCOME_ERROR);
       result.set_code(GrpcCode(outcome.error().code));

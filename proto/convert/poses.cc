@@ -134,10 +134,8 @@ Status SampleClip(const Character& character, const v1::SampleClipRequest& reque
   Write(animation->timeline(), moment, loop, *out.mutable_position());
 
   RecipeBook book;
-  book.Begin(character.skeleton());
-  book.Add(Sample{&animation->baked(), SampleTime(animation->timeline().TimeAt(moment, loop)),
-                  Weight(1)});
-  book.EndMix();
+  book.AddAlone(character.skeleton(), animation->baked(),
+                animation->timeline().TimeAt(moment, loop));
   WritePose(book, {}, spaces, *out.mutable_pose());
   return {};
 }

@@ -62,6 +62,11 @@ void Write(const Transform& in, v1::Transform& out) {
   Write(in.scale, *out.mutable_scale());
 }
 
+void Write(const Motion& in, v1::Motion& out) {
+  Write(in.translation, *out.mutable_translation());
+  out.set_yaw(in.yaw);
+}
+
 void Write(const Placement& in, v1::Placement& out) {
   Write(in.position, *out.mutable_position());
   Write(in.rotation, *out.mutable_rotation());

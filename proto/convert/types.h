@@ -26,6 +26,7 @@ Result<std::optional<Loop>> Read(v1::Loop in);
 void Write(DVec3 in, v1::Vec3& out);
 void Write(Quat in, v1::Quat& out);
 void Write(const Transform& in, v1::Transform& out);
+void Write(const Motion& in, v1::Motion& out);
 void Write(const Placement& in, v1::Placement& out);
 void Write(const Timeline& timeline, Moment moment, Loop loop, v1::ClipPosition& out);
 

@@ -1,5 +1,6 @@
 posed_library(host
-  SOURCES executor.cc frame_pool.cc tick_schedule.cc world_host.cc world_registry.cc
+  SOURCES event_log.cc executor.cc frame_pool.cc tick_schedule.cc
+          world_host.cc world_registry.cc
   PUBLIC posed::world
   PRIVATE Boost::headers spdlog::spdlog Threads::Threads)
 

@@ -67,21 +67,29 @@ void WorldHost::Accept(Submission submission) {
   }
 }
 
-void WorldHost::Step(uint32_t ticks, Callback<Tick> done) {
+void WorldHost::Step(uint32_t ticks, Callback<Steps> done) {
   if (!settings_.stepped) {
-    return Answer<Tick>(std::move(done), Fail(ErrorCode::kWrongState,
-                                              "world {} runs by the clock, and is not stepped",
-                                              Quoted(settings_.name)));
+    return Answer<Steps>(std::move(done), Fail(ErrorCode::kWrongState,
+                                               "world {} runs by the clock, and is not stepped",
+                                               Quoted(settings_.name)));
   }
   if (ticks == 0 || ticks > kMaxSteps) {
-    return Answer<Tick>(std::move(done), Invalid("a step is 1 to {} ticks", kMaxSteps));
+    return Answer<Steps>(std::move(done), Invalid("a step is 1 to {} ticks", kMaxSteps));
   }
-  // A task for each tick, so that a long step does not keep a thread from other worlds.
-  strand_.Post([this, self = shared_from_this(), ticks, done = std::move(done)]() mutable {
-    if (closed_) return Answer<Tick>(std::move(done), Failure(*closed_));
+  Continue(ticks, std::nullopt, std::move(done));
+}
+
+// A task for each tick, so that a long step does not keep a thread from other worlds.
+void WorldHost::Continue(uint32_t ticks, std::optional<uint64_t> first_sequence,
+                         Callback<Steps> done) {
+  strand_.Post([=, this, self = shared_from_this(), done = std::move(done)]() mutable {
+    if (closed_) return Answer<Steps>(std::move(done), Failure(*closed_));
+    const uint64_t first = first_sequence.value_or(latest_->end_sequence());
     RunTick();
-    if (ticks > 1) return Step(ticks - 1, std::move(done));
-    Answer<Tick>(std::move(done), world_.tick());
+    const uint64_t end = latest_->end_sequence();
+    if (ticks > 1 && end - first < kEventsThatEndAStep)
+      return Continue(ticks - 1, first, std::move(done));
+    Answer<Steps>(std::move(done), Steps{world_.tick(), first, end});
   });
 }
 
@@ -167,6 +175,7 @@ void WorldHost::AnswerQueued() {
 
 void WorldHost::Publish(std::shared_ptr<const Frame> frame) {
   latest_ = std::move(frame);
+  events_->Append(latest_->events());
   std::erase_if(listeners_, [&](const std::weak_ptr<FrameListener>& listener) {
     const std::shared_ptr<FrameListener> alive = listener.lock();
     if (alive) alive->OnFrame(latest_);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/world/world.h"
+#include "server/host/event_log.h"
 #include "server/host/executor.h"
 #include "server/host/frame_pool.h"
 #include "server/host/tick_schedule.h"
@@ -26,6 +27,13 @@ struct WorldStatus {
   size_t actors = 0;
   uint64_t overruns = 0;
   double tick_seconds = 0;  // A moving average.
+};
+
+// What a step ran.
+struct Steps {
+  Tick tick{};
+  uint64_t first_sequence = 0;  // Its events, in the log.
+  uint64_t end_sequence = 0;
 };
 
 // Is told of a world's frames, on the world's strand: it must not block.
@@ -48,6 +56,7 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
  public:
   static constexpr size_t kMaxQueuedCommands = 500'000;
   static constexpr uint32_t kMaxSteps = 3600;
+  static constexpr uint64_t kEventsThatEndAStep = 10'000;
 
   template <typename T>
   using Callback = std::function<void(Result<T>)>;
@@ -60,10 +69,13 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
   const WorldSettings& settings() const { return settings_; }
   WorldStatus status() const;
 
+  // A frame's events are in it before the frame is published.
+  std::shared_ptr<const EventLog> events() const { return events_; }
+
   // A clocked world answers once the tick that shows the batch is published.
   void Submit(Batch batch, Callback<BatchResult> done);
 
-  void Step(uint32_t ticks, Callback<Tick> done);
+  void Step(uint32_t ticks, Callback<Steps> done);
 
   // `read` runs on the strand, between ticks.
   void Read(std::function<Status(const World&)> read, Callback<void> done);
@@ -89,6 +101,7 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
   void Answer(Callback<T> done, Result<T> result);
 
   void Accept(Submission submission);
+  void Continue(uint32_t ticks, std::optional<uint64_t> first_sequence, Callback<Steps> done);
   void AwaitTick();
   void RunTick();
   void ApplyQueued();
@@ -98,6 +111,7 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
   const WorldSettings settings_;
   ThreadPool& workers_;
   Strand strand_;
+  const std::shared_ptr<EventLog> events_ = std::make_shared<EventLog>();
   std::atomic<size_t> queued_commands_ = 0;
 
   mutable std::mutex status_mutex_;

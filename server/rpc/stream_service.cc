@@ -1,5 +1,6 @@
 #include "posed/v1/stream_service.grpc.pb.h"
 #include "proto/convert/actors.h"
+#include "proto/convert/events.h"
 #include "proto/convert/poses.h"
 #include "server/rpc/services.h"
 #include "server/stream/watcher.h"
@@ -7,10 +8,12 @@
 namespace posed {
 namespace {
 
-constexpr size_t kMaxPartBytes = 1'000'000;
+// 1 MB, less room for the numbers that every part has.
+constexpr size_t kMaxPartBytes = 999'900;
 
-// At least what an actor's frame takes beside its pose and the name of its asset.
-constexpr size_t kActorOverheadBytes = 160;
+// At least what an actor's id, placement and root motion take, and the tag and length of a message.
+constexpr size_t kActorBytes = 256;
+constexpr size_t kTagBytes = 4;
 
 class WatchReactor final : public grpc::ServerWriteReactor<v1::WatchResponse>,
                            public WatchTransport {
@@ -19,24 +22,34 @@ class WatchReactor final : public grpc::ServerWriteReactor<v1::WatchResponse>,
     if (const Status started = Start(backend, request); !started) Finish(ToGrpc(started));
   }
 
-  size_t Encode(const FramePart& part) override {
-    const size_t count = CountThatFit(part);
+  PartSize Encode(const FramePart& part) override {
     message_.set_tick(Number(part.frame.tick()));
     message_.set_time(ToSeconds(part.frame.time()));
     message_.set_part(part.number);
-    message_.set_more(count < part.actors.size());
+    message_.set_first_sequence(part.interval.first_sequence);
+    message_.set_end_sequence(part.frame.end_sequence());
+    message_.set_events_lost(part.interval.events_lost);
+
+    message_.clear_events();
+    PartSize size{.events =
+                      convert::WriteSome(part.events, kMaxPartBytes, *message_.mutable_events())};
+    size_t bytes = 0;
+    for (const v1::Event& event : message_.events()) bytes += event.GetCachedSize() + kTagBytes;
 
     // Writing over the last message spares allocating every array again.
     auto& actors = *message_.mutable_actors();
-    while (std::cmp_greater(actors.size(), count)) actors.RemoveLast();
-    while (std::cmp_less(actors.size(), count)) actors.Add();
-    for (int i = 0; i < actors.size(); ++i) {
-      const ActorView& actor = part.frame.actor(part.actors[i]);
-      convert::Write(actor, *actors[i].mutable_actor());
-      poses_.Add(part.frame.recipe(part.actors[i]), actor.placement, *actors[i].mutable_pose());
+    for (; size.events == part.events.size() && size.actors < part.actors.size(); ++size.actors) {
+      const uint32_t index = part.actors[size.actors];
+      if (std::cmp_equal(actors.size(), size.actors)) actors.Add();
+      v1::ActorFrame& out = actors[static_cast<int>(size.actors)];
+      bytes += WriteAllButPose(part, index, out);
+      if (bytes > kMaxPartBytes && size.events + size.actors > 0) break;
+      poses_.Add(part.frame.recipe(index), part.frame.actor(index).placement, *out.mutable_pose());
     }
     poses_.Flush();
-    return count;
+    while (std::cmp_greater(actors.size(), size.actors)) actors.RemoveLast();
+    message_.set_more(size.events < part.events.size() || size.actors < part.actors.size());
+    return size;
   }
 
   void Write() override { StartWrite(&message_); }
@@ -57,19 +70,31 @@ class WatchReactor final : public grpc::ServerWriteReactor<v1::WatchResponse>,
     }
     WatchSettings settings{.rate = request.rate(), .max_frames = request.max_frames()};
     for (const uint64_t id : request.actors()) settings.actors.push_back(ActorId{id});
-    watcher_ = std::make_shared<Watcher>(std::move(settings), *this, backend.workers);
+    watcher_ =
+        std::make_shared<Watcher>(std::move(settings), host->events(), *this, backend.workers);
     host->Listen(watcher_);
     return {};
   }
 
-  size_t CountThatFit(const FramePart& part) const {
-    size_t count = 0;
-    for (size_t bytes = 0; count < part.actors.size(); ++count) {
-      const Character& character = *part.frame.actor(part.actors[count]).character;
-      bytes += kActorOverheadBytes + character.name().size() + poses_.Bytes(character.skeleton());
-      if (bytes > kMaxPartBytes && count > 0) break;
+  // Returns at least what the actor will take on the wire, with its pose.
+  size_t WriteAllButPose(const FramePart& part, uint32_t index, v1::ActorFrame& out) const {
+    const ActorView& actor = part.frame.actor(index);
+    size_t bytes =
+        kActorBytes + actor.character->name().size() + poses_.Bytes(actor.character->skeleton());
+    convert::Write(actor, *out.mutable_actor());
+    if (actor.root_motion.mode == RootMotionMode::kOff) {
+      out.clear_root_motion();
+    } else {
+      convert::Write(actor.root_motion, *out.mutable_root_motion());
     }
-    return count;
+    out.clear_fields();
+    convert::Write(part.frame.fields(index), part.interval.first_tick, *out.mutable_fields());
+    out.clear_open_windows();
+    if (part.interval.needs_windows())
+      convert::Write(part.frame.windows(index), *out.mutable_open_windows());
+    for (const auto& field : out.fields()) bytes += field.ByteSizeLong() + kTagBytes;
+    for (const auto& window : out.open_windows()) bytes += window.ByteSizeLong() + kTagBytes;
+    return bytes;
   }
 
   convert::PoseWriter poses_;

@@ -3,6 +3,7 @@
 #include "posed/v1/world_service.grpc.pb.h"
 #include "proto/convert/actors.h"
 #include "proto/convert/commands.h"
+#include "proto/convert/events.h"
 #include "proto/convert/poses.h"
 #include "server/rpc/paging.h"
 #include "server/rpc/services.h"
@@ -13,13 +14,13 @@ namespace {
 using Context = grpc::CallbackServerContext;
 using Reactor = grpc::ServerUnaryReactor;
 
-template <typename Response>
-WorldHost::Callback<Tick> ReplyWithTick(Reply reply, Response* response) {
-  return [=](const Result<Tick>& tick) {
-    if (!tick) return reply(Failure(tick.error()));
-    response->set_tick(Number(*tick));
-    reply({});
-  };
+void WriteSteps(const Steps& steps, const EventLog& log, v1::StepResponse& out) {
+  constexpr size_t kMaxEventBytes = 3'000'000;
+  std::vector<WorldEvent> events;
+  const uint64_t lost = log.Read(steps.first_sequence, steps.end_sequence, events);
+  out.set_tick(Number(steps.tick));
+  const size_t written = convert::WriteSome(events, kMaxEventBytes, *out.mutable_events());
+  out.set_events_omitted(lost + events.size() - written);
 }
 
 Status ListActorsOnPage(const World& world, const v1::Page& page, v1::ListActorsResponse& out) {
@@ -75,7 +76,11 @@ class WorldService final : public v1::WorldService::CallbackService {
   Reactor* DeleteWorld(Context* context, const v1::DeleteWorldRequest* request,
                        v1::DeleteWorldResponse* response) override {
     return Later(context, [&](Reply reply) -> Status {
-      worlds_.Delete(request->name(), ReplyWithTick(reply, response));
+      worlds_.Delete(request->name(), [=](const Result<Tick>& tick) {
+        if (!tick) return reply(Failure(tick.error()));
+        response->set_tick(Number(*tick));
+        reply({});
+      });
       return {};
     });
   }
@@ -97,8 +102,13 @@ class WorldService final : public v1::WorldService::CallbackService {
   Reactor* Step(Context* context, const v1::StepRequest* request,
                 v1::StepResponse* response) override {
     return Later(context, [&](Reply reply) -> Status {
-      POSED_TRY(worlds_.Find(request->world()))
-          ->Step(std::max(request->ticks(), 1U), ReplyWithTick(reply, response));
+      const auto host = POSED_TRY(worlds_.Find(request->world()));
+      host->Step(std::max(request->ticks(), 1U),
+                 [=, log = host->events()](const Result<Steps>& steps) {
+                   if (!steps) return reply(Failure(steps.error()));
+                   WriteSteps(*steps, *log, *response);
+                   reply({});
+                 });
       return {};
     });
   }

@@ -6,8 +6,12 @@
 
 namespace posed {
 
-Watcher::Watcher(WatchSettings settings, WatchTransport& transport, ThreadPool& workers)
-    : settings_(std::move(settings)), transport_(transport), workers_(workers) {
+Watcher::Watcher(WatchSettings settings, std::shared_ptr<const EventLog> log,
+                 WatchTransport& transport, ThreadPool& workers)
+    : settings_(std::move(settings)),
+      log_(std::move(log)),
+      transport_(transport),
+      workers_(workers) {
   std::vector<ActorId>& actors = settings_.actors;
   std::ranges::sort(actors);
   actors.erase(std::unique(actors.begin(), actors.end()), actors.end());
@@ -17,6 +21,8 @@ Watcher::Watcher(WatchSettings settings, WatchTransport& transport, ThreadPool& 
 void Watcher::OnFrame(const std::shared_ptr<const Frame>& frame) {
   const std::scoped_lock lock(mutex_);
   if (ending_) return;
+  // Events count from the moment of joining, even if this frame is skipped.
+  if (!std::exchange(started_, true)) interval_.first_sequence = frame->end_sequence();
   if (settings_.rate != 0) {
     // A flick of slack, for tick rates that do not divide a second evenly.
     const int64_t slot = (frame->time() + Time(1)) / (kSecond / settings_.rate);
@@ -61,16 +67,25 @@ void Watcher::SendNext() {
   }
   lock.unlock();
 
-  if (part_ == 0) SelectActors();
-  sent_ += transport_.Encode({*frame_, std::span(selected_).subspan(sent_), part_++});
-  if (sent_ == selected_.size()) frame_.reset();
+  if (part_ == 0) {
+    SelectActors();
+    SelectEvents();
+  }
+  const PartSize size =
+      transport_.Encode({*frame_, interval_, std::span(events_).subspan(sent_.events),
+                         std::span(selected_).subspan(sent_.actors), part_++});
+  sent_ = {sent_.events + size.events, sent_.actors + size.actors};
+  if (sent_.events == events_.size() && sent_.actors == selected_.size()) {
+    interval_ = {Next(frame_->tick()), frame_->end_sequence()};
+    frame_.reset();
+  }
   transport_.Write();
 }
 
 bool Watcher::StartNextFrame() {
   frame_ = std::exchange(newest_, nullptr);
   if (!frame_) return false;
-  sent_ = 0;
+  sent_ = {};
   part_ = 0;
   if (++frames_started_ == settings_.max_frames) ending_ = Status();
   return true;
@@ -82,6 +97,15 @@ void Watcher::SelectActors() {
   for (const ActorId id : settings_.actors) {
     if (const auto index = frame_->Find(id)) selected_.push_back(static_cast<uint32_t>(*index));
   }
+}
+
+void Watcher::SelectEvents() {
+  events_.clear();
+  interval_.events_lost = log_->Read(interval_.first_sequence, frame_->end_sequence(), events_);
+  if (settings_.actors.empty()) return;
+  std::erase_if(events_, [&](const WorldEvent& event) {
+    return !std::ranges::binary_search(settings_.actors, event.actor);
+  });
 }
 
 }  // namespace posed

@@ -16,11 +16,28 @@ struct WatchSettings {
   uint64_t max_frames = 0;        // Or 0 for no end.
 };
 
+// What lies between a stream's last frame and this one.
+struct Interval {
+  Tick first_tick{};  // 0 for a stream's first frame.
+  uint64_t first_sequence = 0;
+  uint64_t events_lost = 0;
+
+  // Whether the reader cannot know from events which windows are open.
+  bool needs_windows() const { return first_tick == Tick{} || events_lost > 0; }
+};
+
 // What is left to send of a frame.
 struct FramePart {
   const Frame& frame;
+  Interval interval;
+  std::span<const WorldEvent> events;
   std::span<const uint32_t> actors;  // Indices into the frame.
   uint32_t number = 0;
+};
+
+struct PartSize {
+  size_t events = 0;
+  size_t actors = 0;
 };
 
 // Where a watcher's messages go. Calls come one at a time, on workers.
@@ -28,8 +45,8 @@ class WatchTransport {
  public:
   virtual ~WatchTransport() = default;
 
-  // Makes a message of as many of the actors as fit, and at least one. Returns how many.
-  virtual size_t Encode(const FramePart& part) = 0;
+  // Makes a message of as many events and then actors as fit, and at least one of either.
+  virtual PartSize Encode(const FramePart& part) = 0;
 
   // Sends that message, and has Watcher::OnWritten called later.
   virtual void Write() = 0;
@@ -40,9 +57,11 @@ class WatchTransport {
 
 // Paces one stream of frames. It holds the frame that it is sending and the newest one, and has one
 // message in flight. So a reader that stalls costs two frames and a message, and skips the rest.
+// Events wait for it in the world's log.
 class Watcher : public FrameListener, public std::enable_shared_from_this<Watcher> {
  public:
-  Watcher(WatchSettings settings, WatchTransport& transport, ThreadPool& workers);
+  Watcher(WatchSettings settings, std::shared_ptr<const EventLog> log, WatchTransport& transport,
+          ThreadPool& workers);
 
   void OnFrame(const std::shared_ptr<const Frame>& frame) override;
 
@@ -61,8 +80,10 @@ class Watcher : public FrameListener, public std::enable_shared_from_this<Watche
   void SendNext();
   bool StartNextFrame();
   void SelectActors();
+  void SelectEvents();
 
   WatchSettings settings_;
+  std::shared_ptr<const EventLog> log_;
   WatchTransport& transport_;
   ThreadPool& workers_;
 
@@ -72,11 +93,14 @@ class Watcher : public FrameListener, public std::enable_shared_from_this<Watche
   int64_t newest_slot_ = -1;  // Which of the rate's intervals it lies in.
   std::optional<Status> ending_;
   bool cancelled_ = false;
+  bool started_ = false;
 
   // These belong to whoever is sending.
   std::shared_ptr<const Frame> frame_;
   std::vector<uint32_t> selected_;
-  size_t sent_ = 0;
+  std::vector<WorldEvent> events_;
+  Interval interval_;
+  PartSize sent_;
   uint32_t part_ = 0;
   uint64_t frames_started_ = 0;
 };

@@ -16,7 +16,7 @@ using ::testing::ElementsAre;
 // Notes each message as "tick.part: ids", and the end as its reason. Two actors fit in a message.
 class FakeTransport : public WatchTransport {
  public:
-  size_t Encode(const FramePart& part) override {
+  PartSize Encode(const FramePart& part) override {
     const size_t count = std::min<size_t>(part.actors.size(), 2);
     message_ = fmt::format("{}.{}:", Number(part.frame.tick()), part.number);
     for (const uint32_t index : part.actors.first(count)) {
@@ -51,7 +51,8 @@ class Watching : public ::testing::Test {
  protected:
   void Start(uint64_t actors, const WatchSettings& settings = {}) {
     Must(world_.Apply(SpawnDots(1, actors)));
-    watcher_ = std::make_shared<Watcher>(settings, transport_, worker_);
+    watcher_ =
+        std::make_shared<Watcher>(settings, std::make_shared<EventLog>(), transport_, worker_);
   }
 
   std::weak_ptr<const Frame> Publish() {
@@ -172,7 +173,8 @@ TEST_F(Watching, AFailedWriteEndsIt) {
 TEST_F(Watching, TheLastFrameArrivesWholeThoughTicksWritesAndWorkersRace) {
   Must(world_.Apply(SpawnDots(1, 3)));
   ThreadPool workers(3);
-  const auto watcher = std::make_shared<Watcher>(WatchSettings{}, transport_, workers);
+  const auto watcher =
+      std::make_shared<Watcher>(WatchSettings{}, std::make_shared<EventLog>(), transport_, workers);
   std::jthread reader([&] {
     for (; !transport_.ended; std::this_thread::yield()) {
       if (transport_.writing.exchange(false)) watcher->OnWritten(true);

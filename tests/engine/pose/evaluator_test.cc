@@ -1,6 +1,7 @@
 #include "engine/pose/evaluator.h"
 
 #include <algorithm>
+#include <map>
 
 #include <gtest/gtest.h>
 
@@ -15,6 +16,11 @@
 namespace posed::test {
 namespace {
 
+std::map<const BakedClip*, const Clip*>& Sources() {
+  static std::map<const BakedClip*, const Clip*> sources;
+  return sources;
+}
+
 // Mixes of up to five clips, with weights that sum to less than 1 and to more.
 void AddRandomRecipes(std::mt19937& random, const Character& character, int count,
                       RecipeBook& book) {
@@ -24,6 +30,7 @@ void AddRandomRecipes(std::mt19937& random, const Character& character, int coun
       auto entry = character.animations().begin();
       std::advance(entry, random() % character.animations().size());
       const Time time(random() % (entry->second->timeline().period().count() + 1));
+      Sources()[&entry->second->baked()] = &entry->second->source();
       book.Add(Sample{&entry->second->baked(), SampleTime(time), Weight(Uniform(random, 0, 0.9F))});
     }
     book.EndMix();
@@ -35,7 +42,7 @@ oracle::Pose AskOracle(const Recipe& recipe) {
   std::vector<oracle::Input> inputs;
   clips.reserve(recipe.samples.size());
   for (const Sample& sample : recipe.samples) {
-    inputs.push_back({&clips.emplace_back(*recipe.skeleton, *sample.clip->source),
+    inputs.push_back({&clips.emplace_back(*recipe.skeleton, *Sources().at(sample.clip)),
                       sample.time.seconds(), sample.weight.value()});
   }
   return oracle::Mix(*recipe.skeleton, inputs);

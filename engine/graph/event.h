@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "engine/asset/animation.h"
+
+namespace posed {
+
+// Names one playback of one actor. Handles are not reused.
+enum class Handle : uint32_t { kNone = 0 };
+
+// proto/posed/v1/event.proto describes each.
+enum class EventKind : uint8_t {
+  kMarker,
+  kWindowOpened,
+  kWindowClosed,
+  kLooped,
+  kFinished,
+  kSkipped,
+};
+
+// It holds the version of the clip that it came from, which no edit can change.
+struct Event {
+  EventKind kind = EventKind::kMarker;
+  bool interrupted = false;
+  Handle handle = Handle::kNone;
+  uint32_t index = 0;  // Of the marker or window, among the clip's events.
+  float weight = 0;
+  Time time{};  // On the clip's own timeline.
+  uint64_t skipped = 0;
+  std::shared_ptr<const Animation> animation{};
+
+  // Null unless it is of a marker or a window.
+  const Payload* payload() const {
+    return kind <= EventKind::kWindowClosed ? &animation->source().events[index].payload : nullptr;
+  }
+};
+
+using Events = std::vector<Event>;
+
+// Where a playback stands among its clip's windows, which tells which of them are open.
+struct WindowPlace {
+  const Animation* animation = nullptr;
+  Time time{};
+  Handle handle = Handle::kNone;
+  bool backwards = false;
+};
+
+}  // namespace posed

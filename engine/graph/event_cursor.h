@@ -1,0 +1,50 @@
+#pragma once
+
+#include "engine/core/hash.h"
+#include "engine/graph/event.h"
+
+namespace posed {
+
+// One step of playback.
+struct Passage {
+  Moment from;
+  Moment to;
+  bool backwards = false;
+  bool first = false;  // Nothing was played before it.
+};
+
+// The playback that events are told for, and where they go.
+struct Speaker {
+  const std::shared_ptr<const Animation>& animation;
+  Loop loop;
+  Handle handle;
+  float weight;
+  Events& out;
+};
+
+// Turns one playback's movements into events. It need not remember which windows are open: they
+// are those that hold its place, as long as it is heard.
+class EventCursor {
+ public:
+  // A step that would tell more tells only how many.
+  static constexpr uint64_t kMaxEventsInAStep = 256;
+
+  bool heard() const { return heard_; }
+  bool backwards() const { return backwards_; }
+
+  void Play(const Passage& passage, const Speaker& speaker);
+
+  // No markers. Windows that it leaves are interrupted, and those that it lands in open.
+  void Jump(Time from, Time to, const Speaker& speaker) const;
+
+  // Interrupts the open windows. The next Play opens those that it starts in.
+  void Silence(Time at, const Speaker& speaker);
+
+  void Hash(Hasher& hasher) const { hasher.Add(heard_).Add(backwards_); }
+
+ private:
+  bool heard_ = false;
+  bool backwards_ = false;  // On the clip's own timeline.
+};
+
+}  // namespace posed

@@ -1,0 +1,30 @@
+#include "server/host/event_log.h"
+
+#include <algorithm>
+
+namespace posed {
+
+void EventLog::Append(std::span<const WorldEvent> events) {
+  const std::scoped_lock lock(mutex_);
+  for (const WorldEvent& event : events) {
+    if (ring_.size() < kCapacity) ring_.emplace_back();
+    ring_[(end_++ - 1) % kCapacity] = event;
+  }
+}
+
+uint64_t EventLog::Read(uint64_t first, uint64_t end, std::vector<WorldEvent>& out) const {
+  // A slice at a time, since the tick takes the same lock.
+  constexpr uint64_t kSlice = 1024;
+  uint64_t lost = 0;
+  while (first < end) {
+    const std::scoped_lock lock(mutex_);
+    const uint64_t kept = std::clamp(end_ - ring_.size(), first, end);
+    lost += kept - first;
+    for (first = kept; first < std::min(end, kept + kSlice); ++first) {
+      out.push_back(ring_[(first - 1) % kCapacity]);
+    }
+  }
+  return lost;
+}
+
+}  // namespace posed

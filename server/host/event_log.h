@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "engine/world/frame.h"
+
+namespace posed {
+
+// A world's latest events, shared by all its readers, so that one more costs the tick nothing. Any
+// thread may use it.
+class EventLog {
+ public:
+  static constexpr uint64_t kCapacity = 65'536;
+
+  // Their numbers follow on from the last, starting at 1.
+  void Append(std::span<const WorldEvent> events);
+
+  // Adds to `out` those numbered from `first` up to `end`. Returns how many of them are gone.
+  uint64_t Read(uint64_t first, uint64_t end, std::vector<WorldEvent>& out) const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<WorldEvent> ring_;  // Number n is at (n - 1) % kCapacity.
+  uint64_t end_ = 1;
+};
+
+}  // namespace posed
