@@ -14,7 +14,7 @@ posed_library(cli
 add_executable(posectl
   command_line.cc main.cc
   commands/actor.cc commands/asset.cc commands/drive.cc commands/file.cc commands/load.cc
-  commands/apply.cc commands/watch.cc commands/world.cc)
+  commands/apply.cc commands/convert.cc commands/watch.cc commands/world.cc)
 target_link_libraries(posectl PRIVATE posed::cli posed::format posed::pose CLI11::CLI11)
 # These files run once and briefly, and take long to optimize fully.
 target_compile_options(posectl PRIVATE $<$<CONFIG:Release>:-O1>)

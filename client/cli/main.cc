@@ -4,6 +4,7 @@
 int main(int argc, char** argv) {
   return posed::cli::RunCommandLine(argc, argv, [](posed::cli::Command program) {
     AddFileCommands(program);
+    AddConvertCommand(program);
     AddAssetCommands(program);
     AddWorldCommands(program);
     AddDriveCommands(program);

@@ -4,5 +4,6 @@ posed_library(format
           labels.cc meshopt.cc repair.cc uri.cc warnings.cc
           yaml.cc yaml_tree.cc
           rekey.cc tml_asset.cc tml_reader.cc tml_syntax.cc tml_writer.cc
+          bvh_writer.cc export.cc gltf_extras.cc gltf_pointer.cc gltf_stand_in.cc gltf_writer.cc
   PUBLIC posed::asset
   PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::yaml)

@@ -65,4 +65,19 @@ Result<Chunks> SplitGlb(std::string_view bytes, format::Warnings& warnings) {
   return chunks;
 }
 
+std::string JoinGlb(std::string_view json, std::string_view binary) {
+  const auto word = [](size_t number) {
+    std::string bytes;
+    for (int shift = 0; shift < 32; shift += 8) bytes += static_cast<char>(number >> shift);
+    return bytes;
+  };
+  const auto chunk = [&](std::string_view type, std::string_view bytes, char filler) {
+    const size_t padding = -bytes.size() % 4;
+    return word(bytes.size() + padding).append(type).append(bytes).append(padding, filler);
+  };
+  std::string chunks = chunk("JSON", json, ' ');
+  if (!binary.empty()) chunks += chunk({"BIN\0", 4}, binary, '\0');
+  return chunks.insert(0, "glTF" + word(2) + word(12 + chunks.size()));
+}
+
 }  // namespace posed::gltf

@@ -16,7 +16,13 @@ Result<SourceAsset> Read(const FileSet& set) {
   SkeletonDefinition skeleton = POSED_TRY(ReadSkeleton(document, plans, buffers, budget, warnings));
   if (skeleton.name.empty()) skeleton.name = format::StemLabel(set.main);
   SourceAsset asset{POSED_TRY(Skeleton::Create(std::move(skeleton)))};
-  asset.clips = POSED_TRY(ReadClips(plans, *asset.skeleton, buffers, warnings));
+  std::vector<Field> fields;
+  asset.clips = POSED_TRY(ReadClips(plans, *asset.skeleton, buffers, fields, warnings));
+  if (!fields.empty()) {
+    skeleton = asset.skeleton->definition();
+    skeleton.fields = std::move(fields);
+    asset.skeleton = POSED_TRY(Skeleton::Create(std::move(skeleton)));
+  }
   asset.warnings = warnings.Lines();
   return asset;
 }

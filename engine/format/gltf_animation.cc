@@ -1,22 +1,17 @@
 #include "engine/format/gltf_animation.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
 #include "engine/format/encoding.h"
+#include "engine/format/gltf_extras.h"
 #include "engine/format/labels.h"
 #include "engine/format/repair.h"
 
 namespace posed::gltf {
 namespace {
-
-struct NodeProperty {
-  size_t node;
-  Channel channel;
-};
 
 std::optional<Channel> ChannelNamed(std::string_view name) {
   if (name == "translation") return Channel::kTranslation;
@@ -26,42 +21,57 @@ std::optional<Channel> ChannelNamed(std::string_view name) {
   return std::nullopt;
 }
 
-// For a pointer such as "/nodes/3/rotation".
-std::optional<NodeProperty> ParsePointer(std::string_view pointer) {
-  constexpr std::string_view kNodes = "/nodes/";
-  if (!pointer.starts_with(kNodes)) return std::nullopt;
-  size_t node = 0;
-  const auto [slash, error] = std::from_chars(pointer.begin() + kNodes.size(), pointer.end(), node);
-  if (error != std::errc() || slash == pointer.end() || *slash != '/') return std::nullopt;
-  const std::optional<Channel> channel = ChannelNamed({slash + 1, pointer.end()});
-  return channel ? std::optional<NodeProperty>({node, *channel}) : std::nullopt;
+// Leaves the plan skipped if no field can stand for the property.
+Status PlanPointer(const Document& document, const Json& json, ChannelPlan& plan,
+                   Warnings& warnings) {
+  const std::string_view pointer = POSED_TRY(json.Text());
+  const auto skip = [&](std::string_view why) {
+    warnings.Add(json.place(), "skipped: {} {}", Quoted(pointer), why);
+    return Status();
+  };
+  if (pointer.size() > limits::kLabelBytes) return skip("is too long for a field's name");
+  const std::optional<Property> property = ParsePointer(pointer);
+  if (!property) return skip("points at no property of an object");
+  if (const size_t nodes = POSED_TRY(document.root["nodes"].Count()); property->node >= nodes) {
+    return json.Refuse("{} is out of range: the file has {} nodes", Quoted(pointer), nodes);
+  }
+  if (const std::optional<Channel> channel = ChannelNamed(property->field);
+      channel && property->node) {
+    plan.target = {property->node};
+    plan.channel = *channel;
+  } else {
+    const Json output = POSED_TRY(document.Follow(plan.sampler["output"], "accessors"));
+    if (property->field == "weights" || POSED_TRY(output["type"].Text()).starts_with("MAT")) {
+      return skip("is a list or a matrix, which no field can hold");
+    }
+    plan.target = *property;
+    plan.channel = Channel::kField;
+    plan.field = FindType(document.root, pointer,
+                          POSED_TRY(FindAccessor(document, plan.sampler["output"])).width);
+  }
+  plan.skipped = false;
+  return {};
 }
 
-// Nothing for a channel that is skipped.
-Result<std::optional<NodeProperty>> ReadTarget(const Json& target, size_t nodes,
-                                               Warnings& warnings) {
+Status PlanTarget(const Document& document, const Json& target, ChannelPlan& plan,
+                  Warnings& warnings) {
   if (const Json json = target["extensions"]["KHR_animation_pointer"]["pointer"]; json.present()) {
-    const std::string_view pointer = POSED_TRY(json.Text());
-    const std::optional<NodeProperty> property = ParsePointer(pointer);
-    if (!property) {
-      warnings.Add(target.place(), "skipped: {} is no node's transform or weights",
-                   Quoted(pointer));
-    } else if (property->node >= nodes) {
-      return json.Refuse("{} is out of range: the file has {} nodes", Quoted(pointer), nodes);
-    }
-    return property;
+    return PlanPointer(document, json, plan, warnings);
   }
   if (!target["node"].present()) {
     warnings.Add(target.place(), "skipped: it names no node");
-    return std::nullopt;
+    return {};
   }
-  const size_t node = POSED_TRY(target["node"].Index(nodes, "nodes"));
+  const size_t nodes = POSED_TRY(document.root["nodes"].Count());
+  plan.target = {POSED_TRY(target["node"].Index(nodes, "nodes"))};
   const std::string_view path = POSED_TRY(target["path"].Text());
   if (const std::optional<Channel> channel = ChannelNamed(format::Lowercase(format::Trim(path)))) {
-    return NodeProperty{node, *channel};
+    plan.channel = *channel;
+    plan.skipped = false;
+  } else {
+    warnings.Add(target.place(), "skipped: the path {} is unknown", Quoted(path));
   }
-  warnings.Add(target.place(), "skipped: the path {} is unknown", Quoted(path));
-  return std::nullopt;
+  return {};
 }
 
 Result<Interpolation> ReadInterpolation(const Json& json) {
@@ -85,15 +95,12 @@ Result<ChannelPlan> PlanChannel(const Document& document, const Json& channel, c
   const Json sampler =
       samplers[POSED_TRY(channel["sampler"].Index(sampler_count, "samplers in this animation"))];
   ChannelPlan plan{sampler, POSED_TRY(FindAccessorOfWidth(document, sampler["input"], 1))};
-  const size_t nodes = POSED_TRY(document.root["nodes"].Count());
-  const auto target = POSED_TRY(ReadTarget(channel["target"], nodes, warnings));
-  if (!target) return plan;
+  POSED_TRY(PlanTarget(document, channel["target"], plan, warnings));
+  if (plan.skipped) return plan;
 
-  plan.node = target->node;
-  plan.channel = target->channel;
   plan.interpolation = POSED_TRY(ReadInterpolation(sampler["interpolation"]));
   const int width = MakeTrack({}, plan.channel).width;
-  plan.values = POSED_TRY(plan.channel == Channel::kCurves
+  plan.values = POSED_TRY(plan.channel == Channel::kCurves || plan.channel == Channel::kField
                               ? FindAccessor(document, sampler["output"])
                               : FindAccessorOfWidth(document, sampler["output"], width));
   return plan;
@@ -101,24 +108,24 @@ Result<ChannelPlan> PlanChannel(const Document& document, const Json& channel, c
 
 Result<AnimationPlan> PlanAnimation(const Document& document, const Json& animation,
                                     NumberBudget& budget, Warnings& warnings) {
-  AnimationPlan plan{format::FitLabel(POSED_TRY(animation["name"].Text("")))};
+  AnimationPlan plan{format::FitLabel(POSED_TRY(animation["name"].Text(""))), animation["extras"]};
   const Json channels = animation["channels"];
   const size_t count = POSED_TRY(channels.Count());
   if (count > limits::kTracks) {
     return OverLimit("{}: {} are more than the limit of {}", channels.place(), count,
                      limits::kTracks);
   }
-  std::map<std::pair<size_t, Channel>, size_t> latest;
+  std::map<std::pair<Property, Channel>, size_t> latest;
   for (size_t i = 0; i < count; ++i) {
     const ChannelPlan& channel = plan.channels.emplace_back(
         POSED_TRY(PlanChannel(document, channels[i], animation["samplers"], warnings)));
     POSED_TRY(budget.Spend(channel.times.numbers() + channel.values.numbers(), channels[i]));
-    if (!channel.node) continue;
-    const auto [entry, fresh] = latest.try_emplace({*channel.node, channel.channel}, i);
+    if (channel.skipped) continue;
+    const auto [entry, fresh] = latest.try_emplace({channel.target, channel.channel}, i);
     if (fresh) continue;
     warnings.Add(channels[i].place(), "it replaces channel {}, which has the same target",
                  entry->second);
-    plan.channels[std::exchange(entry->second, i)].node.reset();
+    plan.channels[std::exchange(entry->second, i)].skipped = true;
   }
   return plan;
 }
@@ -153,12 +160,28 @@ void NarrowTo(Track& track, int width) {
   track.width = width;
 }
 
+// glTF stores a boolean as a number, of which only zero is false.
+Track ToBooleans(const Track& numbers) {
+  Track track = MakeFieldTrack(numbers.target, numbers.field, ValueType::kBool);
+  track.interpolation = Interpolation::kStep;
+  for (size_t key = 0; key < numbers.times.size(); ++key) {
+    AppendKey(track, numbers.times[key],
+              Value::Integer(ValueType::kBool, numbers.value(key)[0] != 0 ? 1 : 0));
+  }
+  return track;
+}
+
 // The track may come out with no keys.
 Result<Track> ReadTrack(const ChannelPlan& plan, std::span<const float> times,
-                        const Skeleton& skeleton, int joint, Buffers& buffers, Warnings& warnings) {
+                        const Skeleton& skeleton, int node, Buffers& buffers, Warnings& warnings) {
   const std::string& place = plan.sampler.place();
-  const int curves = skeleton.curves_of(joint).count;
-  Track track = MakeTrack(TargetOf(skeleton, joint), plan.channel, std::max(curves, 1));
+  const int curves = node == kActorNode ? 0 : skeleton.curves_of(node).count;
+  const bool boolean = plan.field.type == ValueType::kBool;
+  Track track = plan.channel == Channel::kField
+                    ? MakeFieldTrack(TargetOf(skeleton, node),
+                                     {HashComponent(plan.target.component), plan.target.field},
+                                     boolean ? ValueType::kFloat : plan.field.type)
+                    : MakeTrack(TargetOf(skeleton, node), plan.channel, std::max(curves, 1));
   track.interpolation = plan.interpolation;
   track.times.assign(times.begin(), times.end());
   track.values =
@@ -174,7 +197,19 @@ Result<Track> ReadTrack(const ChannelPlan& plan, std::span<const float> times,
   POSED_TRY(MatchCounts(track, plan.sampler, warnings));
   POSED_TRY(format::Repair(track, place, warnings));
   POSED_TRY(Within(place, Validate(track)));
+  if (boolean) return ToBooleans(track);
   return track;
+}
+
+// The first track on a property gives its field a type. Returns whether this one agrees.
+bool Declare(const ChannelPlan& plan, const Track& track, int node,
+             std::map<Property, ValueType>& types, std::vector<Field>& fields) {
+  const auto [known, fresh] = types.try_emplace(plan.target, plan.field.type);
+  if (fresh) {
+    fields.push_back({node, plan.target.component, plan.target.field,
+                      plan.field.stated.value_or(KeyValue(track, 0))});
+  }
+  return known->second == plan.field.type;
 }
 
 // Every track holds a copy of its joint's path, which a deep skeleton makes long.
@@ -183,7 +218,8 @@ Status CheckTargetBytes(std::span<const AnimationPlan> plans, const Skeleton& sk
   size_t bytes = 0;
   for (const AnimationPlan& plan : plans) {
     for (const ChannelPlan& channel : plan.channels) {
-      if (channel.node) bytes += skeleton.path(joints.at(*channel.node)).size();
+      if (channel.skipped || !channel.target.node) continue;
+      bytes += skeleton.path(joints.at(*channel.target.node)).size();
     }
   }
   if (bytes <= limits::kAssetBytes) return {};
@@ -214,7 +250,8 @@ Result<std::vector<AnimationPlan>> PlanAnimations(const Document& document, Numb
 }
 
 Result<std::vector<Clip>> ReadClips(std::span<const AnimationPlan> plans, const Skeleton& skeleton,
-                                    Buffers& buffers, Warnings& warnings) {
+                                    Buffers& buffers, std::vector<Field>& fields,
+                                    Warnings& warnings) {
   std::map<size_t, int> joints;  // By node.
   for (int joint = 0; joint < skeleton.joint_count(); ++joint) {
     joints.emplace(*skeleton.joints()[joint].node, joint);
@@ -222,25 +259,31 @@ Result<std::vector<Clip>> ReadClips(std::span<const AnimationPlan> plans, const 
   POSED_TRY(CheckTargetBytes(plans, skeleton, joints));
 
   std::vector<Clip> clips;
+  std::map<Property, ValueType> types;
   for (const AnimationPlan& plan : plans) {
     Clip clip{.name = plan.name, .skeleton = skeleton.name(), .duration = 0};
     for (const ChannelPlan& channel : plan.channels) {
       const std::vector<float> times =
           POSED_TRY(Within(channel.sampler["input"].place(), ReadFloats(channel.times, buffers)));
-      if (!channel.node) {
+      if (channel.skipped) {
         if (!times.empty()) clip.duration = std::max<double>(clip.duration, times.back());
         continue;
       }
-      Track track = POSED_TRY(
-          ReadTrack(channel, times, skeleton, joints.at(*channel.node), buffers, warnings));
+      const int node = channel.target.node ? joints.at(*channel.target.node) : kActorNode;
+      Track track = POSED_TRY(ReadTrack(channel, times, skeleton, node, buffers, warnings));
       if (track.times.empty()) {
         warnings.Add(channel.sampler.place(), "skipped: it has no keys");
+      } else if (track.channel == Channel::kField &&
+                 !Declare(channel, track, node, types, fields)) {
+        warnings.Add(channel.sampler.place(), "skipped: an earlier clip gives {} another type",
+                     Quoted(track.field.name));
       } else {
         clip.tracks.push_back(std::move(track));
       }
     }
     clip.duration = std::max(clip.duration, LastKeyTime(clip.tracks));
     clip.frame_rate = GuessFrameRate(clip.tracks);
+    POSED_TRY(ReadExtras(plan.extras, clip, warnings));
     clips.push_back(std::move(clip));
   }
   format::NameClips(clips);

@@ -10,14 +10,17 @@
 #include "engine/asset/clip.h"
 #include "engine/asset/skeleton.h"
 #include "engine/format/gltf_accessor.h"
+#include "engine/format/gltf_pointer.h"
 
 namespace posed::gltf {
 
 struct ChannelPlan {
   Json sampler;
   Accessor times;
-  std::optional<size_t> node{};  // Without one, the channel only counts towards the duration.
+  bool skipped = true;  // If so, it only counts towards the duration.
+  Property target{};    // With no node, it is the actor's. Only kField has a component and a field.
   Channel channel = Channel::kTranslation;
+  PropertyType field{};
   Interpolation interpolation = Interpolation::kLinear;
   Accessor values{};
 
@@ -27,14 +30,17 @@ struct ChannelPlan {
 
 struct AnimationPlan {
   std::string name;
+  Json extras;
   std::vector<ChannelPlan> channels{};  // No two on one property of a node.
 };
 
 Result<std::vector<AnimationPlan>> PlanAnimations(const Document& document, NumberBudget& budget,
                                                   Warnings& warnings);
 
-// `skeleton` has a joint for every node of the plans.
+// `skeleton` has a joint for every node of the plans. Appends to `fields` those that the
+// clips drive.
 Result<std::vector<Clip>> ReadClips(std::span<const AnimationPlan> plans, const Skeleton& skeleton,
-                                    Buffers& buffers, Warnings& warnings);
+                                    Buffers& buffers, std::vector<Field>& fields,
+                                    Warnings& warnings);
 
 }  // namespace posed::gltf

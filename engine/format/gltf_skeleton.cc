@@ -206,10 +206,10 @@ Result<SkeletonDefinition> ReadSkeleton(const Document& document,
   }
   for (const AnimationPlan& animation : animations) {
     for (const ChannelPlan& channel : animation.channels) {
-      if (!channel.node) continue;
-      Need(nodes, *channel.node);
+      if (channel.skipped || !channel.target.node) continue;
+      Need(nodes, *channel.target.node);
       if (channel.channel != Channel::kCurves) continue;
-      size_t& weights = nodes[*channel.node].animated_weights;
+      size_t& weights = nodes[*channel.target.node].animated_weights;
       weights = std::max({weights, channel.ImpliedWidth(), size_t{1}});
     }
   }

@@ -141,6 +141,8 @@ Json Json::operator[](size_t index) const {
   return Step(item, fmt::format("{}[{}]", place_, index));
 }
 
+bool Json::is_object() const { return present() && blocked_ == nullptr && value_->is_object(); }
+
 Result<size_t> Json::Count() const {
   if (!present()) return 0;
   if (blocked_ != nullptr || !value_->is_array()) return Mismatch("an array");
@@ -168,6 +170,16 @@ Result<size_t> Json::Whole(std::optional<size_t> fallback) const {
     }
   }
   return Mismatch("a whole number from 0");
+}
+
+Result<int32_t> Json::Integer() const {
+  if (present() && blocked_ == nullptr && value_->is_number()) {
+    const auto number = value_->get<double>();
+    if (number >= INT32_MIN && number <= INT32_MAX && number == std::floor(number)) {
+      return static_cast<int32_t>(number);
+    }
+  }
+  return Mismatch("a signed 32-bit integer");
 }
 
 Result<float> Json::Number() const {

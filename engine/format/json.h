@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -31,6 +32,7 @@ class Json {
 
   const std::string& place() const { return place_; }
   bool present() const { return value_ != nullptr; }
+  bool is_object() const;
 
   // The length of an array, or zero if absent.
   Result<size_t> Count() const;
@@ -40,7 +42,8 @@ class Json {
   Result<std::string_view> Text(std::optional<std::string_view> fallback = {}) const;
   Result<bool> Flag(bool fallback) const;
   Result<size_t> Whole(std::optional<size_t> fallback = {}) const;  // 0 to 2^53; 1.0 will do.
-  Result<float> Number() const;                                     // Within limits::kMagnitude.
+  Result<int32_t> Integer() const;
+  Result<float> Number() const;  // Within limits::kMagnitude.
 
   // A whole number below `count`, which is the number of `things` in the document.
   Result<size_t> Index(size_t count, std::string_view things) const;

@@ -16,9 +16,10 @@ namespace {
 
 constexpr uint8_t kNotBase64 = 64;
 
+constexpr std::string_view kAlphabet =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
 constexpr std::array<uint8_t, 256> kBase64Digits = [] {
-  constexpr std::string_view kAlphabet =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   std::array<uint8_t, 256> digits{};
   digits.fill(kNotBase64);
   for (size_t i = 0; i < kAlphabet.size(); ++i) digits[static_cast<uint8_t>(kAlphabet[i])] = i;
@@ -83,6 +84,19 @@ Result<std::string> DecodeDataUri(std::string_view uri) {
   std::string data = DecodePercents(uri.substr(comma + 1));
   if (Lowercase(uri.substr(0, comma)).ends_with(";base64")) return DecodeBase64(data);
   return data;
+}
+
+std::string EncodeDataUri(std::string_view bytes) {
+  std::string uri = "data:application/octet-stream;base64,";
+  for (size_t start = 0; start < bytes.size(); start += 3) {
+    const std::string_view group = bytes.substr(start, 3);
+    uint32_t bits = 0;
+    for (size_t i = 0; i < group.size(); ++i)
+      bits |= static_cast<uint8_t>(group[i]) << (16 - 8 * i);
+    for (size_t i = 0; i < 4; ++i)
+      uri += i <= group.size() ? kAlphabet[bits >> (18 - 6 * i) & 63] : '=';
+  }
+  return uri;
 }
 
 Result<std::vector<std::string>> PathsOfUri(std::string_view uri) {

@@ -13,6 +13,7 @@ namespace posed::format {
 bool IsDataUri(std::string_view uri);
 
 Result<std::string> DecodeDataUri(std::string_view uri);
+std::string EncodeDataUri(std::string_view bytes);
 
 // The relative paths that `uri` may stand for, likeliest first: exporters that do not encode their
 // URIs leave a '%' in a file's name as it is. Refuses a URI that leaves the asset's folder.

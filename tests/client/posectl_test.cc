@@ -84,6 +84,36 @@ class Offline : public ::testing::Test {
   std::string server = closed.address();
 };
 
+TEST_F(Offline, ConvertGoesThroughEveryFormat) {
+  const auto pose = [&](const std::string& file) {
+    return Json("sample @" + file + " --clip-index 0 --time 1")["samples"][0]["model"].back();
+  };
+  EXPECT_THAT(Out("convert @swing.bvh @a.anim"), HasSubstr("1 clip"));
+  EXPECT_THAT(Out("inspect @a.anim"), HasSubstr("0x"));
+  Out("convert @a.anim @a.glb --skeleton @swing.bvh");
+  EXPECT_EQ(Json("convert @a.glb @torn.bvh")["clips"], json({"a"}));
+  ExpectNumbers(pose("torn.bvh"), pose("swing.bvh"));
+  EXPECT_TRUE(Exits(Try("convert @face.gltf @a.glb"), 0, "meshes, materials and images"));
+}
+
+TEST_F(Offline, ConvertLeavesFilesAloneWhenItFails) {
+  namespace fs = std::filesystem;
+  const fs::path locked = folder.Write("locked.glb", "old");
+  fs::permissions(locked, fs::perms::owner_read);
+  fs::create_symlink("swing.bvh", folder.path() / "link.bvh");
+  for (const char* files : {"@swing.bvh @swing.bvh --force", "@swing.bvh @link.bvh",
+                            "@face.gltf @swing.bvh --skeleton @swing.bvh"}) {
+    EXPECT_TRUE(Exits(Try(std::string("convert ") + files), 1, "never written over"));
+  }
+  EXPECT_TRUE(Exits(Try("convert @torn.bvh @swing.bvh"), 1, "torn.bvh"));
+  EXPECT_TRUE(Exits(Try("convert @swing.bvh @absent/a.glb"), 1, "cannot be written"));
+  EXPECT_TRUE(Exits(Try("convert @swing.bvh @locked.glb"), 1, "add --force"));
+  EXPECT_EQ(ReadFile(folder.path() / "swing.bvh"), kLeverBvh);
+  EXPECT_EQ(ReadFile(locked), "old");
+  Out("convert @swing.bvh @locked.glb --force");
+  EXPECT_TRUE(ReadFile(locked).starts_with("glTF"));
+}
+
 TEST_F(Offline, BadUsageExitsWith2AndNamesTheCause) {
   const std::string load = "load --actors 1 --subscribers 1 --seconds 1 --scenario ";
   const std::vector<std::pair<std::string, std::string>> cases = {

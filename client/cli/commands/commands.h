@@ -12,6 +12,7 @@ void AddWorldCommands(Command program);  // world
 void AddDriveCommands(Command program);  // spawn, play, set-field and the like
 void AddApplyCommand(Command program);
 void AddActorCommands(Command program);  // actor, pose
+void AddConvertCommand(Command program);
 void AddWatchCommand(Command program);
 void AddLoadCommand(Command program);
 

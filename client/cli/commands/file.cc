@@ -155,7 +155,7 @@ Status SampleClip(const Context& context, const Arguments& arguments) {
 
 Arguments& RunsOnFile(Command& command, Status (*run)(const Context&, const Arguments&)) {
   Arguments& arguments = command.Runs(run);
-  command.Required("FILE", Text(arguments.file), "A glTF, GLB or BVH file");
+  command.Required("FILE", Text(arguments.file), "A glTF, GLB, BVH or TML file");
   command.Optional("--scale S", Scale(arguments.scale), "Multiply lengths: 0.01 for centimetres");
   return arguments;
 }

@@ -129,8 +129,8 @@ TEST_F(GltfAnimation, SkippedChannelsStillCountTowardsTheDuration) {
   expect_skipped("'colour' is unknown");
   file.Erase("/animations/0/channels/0/target/node");
   expect_skipped("rig.gltf: animations[0].channels[0].target: skipped: it names no node");
-  PointAt("/materials/0/alphaCutoff");
-  expect_skipped("'/materials/0/alphaCutoff'");
+  PointAt("/meshes/0/weights");
+  expect_skipped("'/meshes/0/weights' is a list");
 }
 
 TEST_F(GltfAnimation, ClipsKeepTheirOrderAndGetNamesOfTheirOwn) {

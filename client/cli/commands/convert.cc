@@ -1,0 +1,128 @@
+// posectl convert, which needs no daemon.
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+
+#include <unistd.h>
+
+#include "client/cli/commands/commands.h"
+#include "client/cli/output/asset_view.h"
+#include "client/cli/output/progress.h"
+#include "client/cli/output/units.h"
+#include "engine/core/text.h"
+#include "engine/format/export.h"
+#include "engine/format/import.h"
+
+namespace posed::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Arguments {
+  std::string in;
+  std::string out;
+  std::optional<std::string> clip;
+  std::optional<std::string> skeleton;
+  double scale = 1;
+  bool force = false;
+};
+
+// Refuses a file that is the output or needs it, by whatever path or link.
+Result<SourceAsset> Load(const fs::path& file, const Arguments& arguments) {
+  const FileSet set = POSED_TRY(ReadFileSet(file));
+  std::vector<fs::path> inputs = {file};
+  for (const auto& [path, bytes] : set.files) inputs.push_back(file.parent_path() / path);
+  for (const fs::path& input : inputs) {
+    if (std::error_code absent; fs::equivalent(input, arguments.out, absent)) {
+      return Invalid("{}: it is an input, and is never written over; choose another name",
+                     Printable(arguments.out));
+    }
+  }
+  return Import(set, {.scale = arguments.scale});
+}
+
+Failure CannotWrite(std::error_code error) {
+  return Invalid("it cannot be written: {}", error.message());
+}
+
+std::error_code LastError() { return {errno, std::generic_category()}; }
+
+// Readers see the old file or the new one, never a part. A link is followed, and stays a link.
+Status Replace(const fs::path& name, std::string_view bytes, bool force) {
+  std::error_code error;
+  const fs::path file = fs::weakly_canonical(name, error);
+  if (error) return CannotWrite(error);
+  std::error_code absent;
+  const fs::file_status old = fs::status(file, absent);
+  if (fs::exists(old) && !fs::is_regular_file(old)) return Invalid("it is not an ordinary file");
+  if (fs::exists(old) && (old.permissions() & fs::perms::owner_write) == fs::perms::none &&
+      !force) {
+    return Invalid("it is read-only; add --force to replace it");
+  }
+
+  // The dot hides it from a daemon that scans the folder.
+  const fs::path draft = file.parent_path() / fmt::format(".posectl-{}.tmp", getpid());
+  std::FILE* const stream = std::fopen(draft.c_str(), "wbx");
+  if (stream == nullptr) return CannotWrite(LastError());
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stream) != bytes.size() ||
+      std::fflush(stream) != 0 || fsync(fileno(stream)) != 0) {
+    error = LastError();
+  }
+  if (std::fclose(stream) != 0 && !error) error = LastError();
+  if (!error && fs::exists(old)) fs::permissions(draft, old.permissions(), error);
+  if (!error) fs::rename(draft, file, error);
+  if (!error) return {};
+  fs::remove(draft, absent);
+  return CannotWrite(error);
+}
+
+// Its warnings are those of reading, then those of writing.
+Result<ExportedFile> Translate(const Arguments& arguments) {
+  Progress progress;
+  progress.Show("Reading " + arguments.in);
+  SourceAsset asset = POSED_TRY(Load(arguments.in, arguments));
+  if (arguments.skeleton) asset.skeleton = POSED_TRY(Load(*arguments.skeleton, arguments)).skeleton;
+  progress.Show("Writing " + arguments.out);
+  ExportedFile file = POSED_TRY(Export(asset, arguments.out, {.clip = arguments.clip}));
+  file.warnings.insert(file.warnings.begin(), asset.warnings.begin(), asset.warnings.end());
+  return file;
+}
+
+Status Convert(const Context& context, const Arguments& arguments) {
+  const ExportedFile file = POSED_TRY(Translate(arguments));
+  POSED_TRY(Within(Printable(arguments.out), Replace(arguments.out, file.bytes, arguments.force)));
+  if (context.json) {
+    Print(Json::Object({{"file", arguments.out},
+                        {"bytes", file.bytes.size()},
+                        {"clips", Json::Array(file.clips)},
+                        {"warnings", Json::Array(file.warnings)}}));
+    return {};
+  }
+  for (const std::string& warning : file.warnings) PrintWarning(warning);
+  fmt::print("Wrote {}: {}, {}\n", Printable(arguments.out), Counted(file.clips.size(), "clip"),
+             Bytes(file.bytes.size()));
+  return {};
+}
+
+}  // namespace
+
+void AddConvertCommand(Command program) {
+  Command convert = program.Subcommand(
+      "convert", "Write a file's skeleton and clips in another format, with no daemon",
+      "posectl convert take_12.bvh take_12.glb --scale 0.01\n"
+      "posectl convert hero.glb walk.anim --clip Walk\n"
+      "posectl convert walk.anim walk.bvh --skeleton hero.glb");
+  Arguments& arguments = convert.Runs(Convert);
+  convert.Required("IN", Text(arguments.in), "Any file that `inspect` reads");
+  convert.Required("OUT", Text(arguments.out),
+                   "A .gltf, .glb, .bvh or .anim file to make or replace");
+  convert.Optional("--clip NAME", Text(arguments.clip),
+                   "Only this clip; BVH and TML hold just one");
+  convert.Optional("--scale S", Scale(arguments.scale), "Multiply lengths: 0.01 for centimetres");
+  convert.Optional("--skeleton FILE", Text(arguments.skeleton),
+                   "Put the clips on this file's skeleton, which names a TML clip's targets");
+  convert.Switch("--force", arguments.force, "Replace OUT even if it is read-only");
+}
+
+}  // namespace posed::cli
