@@ -133,7 +133,7 @@ Result<std::shared_ptr<const Skeleton>> AddActorJoint(const Skeleton& skeleton,
     if (joint.parent == kNoJoint) joint.parent = actor;
   }
   definition.joints.push_back({std::string(kActorJoint)});
-  const std::shared_ptr<const Skeleton> topped = POSED_TRY(Skeleton::Create(std::move(definition)));
+  std::shared_ptr<const Skeleton> topped = POSED_TRY(Skeleton::Create(std::move(definition)));
   for (Clip& clip : clips) {
     for (Track& track : clip.tracks) {
       track.target =

@@ -81,7 +81,7 @@ class Writer {
     // An animation lasts until its last key.
     const auto end = [](const auto& channel) { return channel.first.times.back(); };
     Track& longest = std::ranges::max_element(channels, {}, end)->first;
-    if (const float duration = clip.duration; longest.times.back() < duration) {
+    if (const auto duration = static_cast<float>(clip.duration); longest.times.back() < duration) {
       HoldUntil(longest, duration);
     }
 

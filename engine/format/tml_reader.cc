@@ -279,14 +279,16 @@ class ClipReader {
 
 Result<Clip> ReadClip(std::string name, std::string_view bytes, Warnings& warnings) {
   std::string text = format::DecodeText(bytes);
-  if (const size_t nul = text.find('\0'); nul != std::string::npos) {
-    if (text.find_first_not_of('\0', nul) != std::string::npos) {
-      warnings.Add(fmt::format("line {}", 1 + std::count(text.data(), &text[nul], '\n')),
-                   "a NUL byte ends the file; what follows is ignored");
-    }
-    text.resize(nul);
-  }
-  return ClipReader(std::move(name), warnings).Run(POSED_TRY(Parse(text)));
+  const size_t nul = std::min(text.find('\0'), text.size());
+  const bool cut = text.find_first_not_of('\0', nul) != std::string::npos;
+  text.resize(nul);
+  const Result<Statement> top = Parse(text);
+  Result<Clip> clip = top ? ClipReader(std::move(name), warnings).Run(*top) : Failure(top.error());
+  if (!cut) return clip;
+  const auto line = 1 + std::ranges::count(text, '\n');
+  warnings.Add(fmt::format("line {}", line), "a NUL byte ends the file; what follows is ignored");
+  if (!clip) clip.error().message += fmt::format(" (a NUL byte on line {} ends the file)", line);
+  return clip;
 }
 
 }  // namespace

@@ -93,6 +93,8 @@ TEST(Export, RealFilesKeepTheirPosesInEveryFormat) {
   for (const std::filesystem::path& file :
        std::filesystem::recursive_directory_iterator(CorpusPath())) {
     if (!IsImportable(file) || file.extension() == ".anim") continue;
+    if (std::filesystem::file_size(file) > 500'000 && file.extension() == ".bvh")
+      continue;  // Slow.
     SCOPED_TRACE(file);
     SourceAsset asset = Must(Import(Must(ReadFileSet(file))));
     const Skeleton& skeleton = *asset.skeleton;

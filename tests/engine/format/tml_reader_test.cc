@@ -133,6 +133,7 @@ TEST_F(TmlReader, ANulEndsTheFile) {
   ExpectLikeClean(std::string(kTml) + '\0');
   EXPECT_TRUE(Read(std::string(kTml) + '\0' + "junk"));
   EXPECT_THAT(warnings, WarnsOnce("line 17: a NUL"));
+  EXPECT_TRUE(Fails(With("type", {"\0", 1}), ErrorCode::kInvalid, "a NUL byte on line 8"));
 }
 
 TEST_F(TmlReader, WarnsOfWhatItIgnores) {
