@@ -22,7 +22,7 @@ class FakeTransport : public WatchTransport {
     for (const uint32_t index : part.actors.first(count)) {
       message_ += fmt::format(" {}", Number(part.frame.actor(index).id));
     }
-    return count;
+    return {part.events.size(), count};
   }
 
   void Write() override {

@@ -48,9 +48,9 @@ class Hosting : public ::testing::Test {
   }
 
   Result<Tick> Step(uint32_t ticks) {
-    const Answer<Tick> answer;
+    const Answer<Steps> answer;
     host_->Step(ticks, answer.Callback());
-    return answer.Wait();
+    return POSED_TRY(answer.Wait()).tick;
   }
 
   Answer<Tick> Delete() {

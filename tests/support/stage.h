@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <utility>
+#include <vector>
 
 #include "engine/pose/evaluator.h"
 #include "engine/world/world.h"
@@ -28,8 +30,14 @@ class Stage {
   Handle Do(command::Action action) { return Must(Try(std::move(action))).handle; }
 
   void Run(int ticks) {
-    for (int i = 0; i < ticks; ++i) world_.Step(frame_);
+    for (int i = 0; i < ticks; ++i) {
+      world_.Step(frame_);
+      events_.insert(events_.end(), frame_.events().begin(), frame_.events().end());
+    }
   }
+
+  // Those since the last call.
+  std::vector<WorldEvent> TakeEvents() { return std::exchange(events_, {}); }
 
   Pose pose() {
     Frame now;
@@ -44,6 +52,7 @@ class Stage {
  private:
   World world_;
   Frame frame_;
+  std::vector<WorldEvent> events_;
 };
 
 }  // namespace posed::test

@@ -1,3 +1,3 @@
 posed_test(asset
-  SOURCES bake_test.cc clip_test.cc skeleton_test.cc timeline_test.cc value_test.cc
+  SOURCES bake_test.cc binding_test.cc clip_test.cc skeleton_test.cc timeline_test.cc value_test.cc
   LIBRARIES posed::test_rigs posed::format)

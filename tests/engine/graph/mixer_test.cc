@@ -192,7 +192,8 @@ TEST_F(MixerTest, ABadCommandNamesItsFaultAndChangesNothing) {
 TEST(Mixer, AfterAMonthALoopIsAsExactAsAtFirst) {
   Stage stage(Clips(), 1);
   stage.Do(Play{.clip = "slide", .speed = 0.123457});
-  stage.Run(30 * 86'400);
+  Frame frame;
+  for (int tick = 0; tick < 30 * 86'400; ++tick) stage.world().Step(frame);
   // 2,592,000 s at that speed are 320,000.544 s.
   EXPECT_EQ(stage.actor().mixer().playbacks()[0].playhead.moment(),
             (Moment{320'000, kSecond * 544 / 1000}));

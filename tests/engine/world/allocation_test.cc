@@ -40,7 +40,8 @@ TEST(Allocation, ASteadyTickAndItsPosesAllocateNothing) {
   World world(60, LibraryOf(mannequin));
   Batch batch;
   for (uint64_t id = 1; id <= 3000; ++id) {
-    batch.commands.push_back({ActorId{id}, command::Spawn{"mannequin"}});
+    batch.commands.push_back(
+        {ActorId{id}, command::Spawn{"mannequin", {}, RootMotionMode::kApplied}});
     batch.commands.push_back({ActorId{id}, command::Play{"walk"}});
     batch.commands.push_back({ActorId{id}, command::SwitchTo{"run", 2}});
   }
@@ -56,7 +57,8 @@ TEST(Allocation, ASteadyTickAndItsPosesAllocateNothing) {
     }
     return allocations - before;
   };
-  EXPECT_GT(run(90), 0U);
+  // Until every kind of tick has been seen: the lists of events grow to the busiest.
+  EXPECT_GT(run(1500), 0U);
   EXPECT_EQ(run(200), 0U);
 }
 

@@ -2,6 +2,7 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
+#include "engine/asset/additive.h"
 #include "engine/pose/vector_target.h"
 #include "tests/support/rigs.h"
 #include "tests/support/stage.h"
@@ -19,6 +20,9 @@ Command RandomCommand(std::mt19937& random) {
   const command::Action actions[] = {
       command::Spawn{"random"},
       command::Despawn{},
+      command::SetRootMotion{static_cast<RootMotionMode>(random() % 3)},
+      command::ApplyClip{clip, number},
+      command::SetMixer{.synchronized = number > 1},
       command::Play{clip, static_cast<Loop>(random() % 3), number, number - 0.5},
       command::SwitchTo{clip, number},
       command::CrossFade{handle, Handle{1}, number},
@@ -31,7 +35,13 @@ Command RandomCommand(std::mt19937& random) {
 // A hash of the state on every tick, and of the last poses.
 uint64_t Simulate(int threads) {
   std::mt19937 random(8);
-  World world(60, LibraryOf(Must(Character::Create("random", RandomAsset(random, 12, 6, true)))));
+  SourceAsset asset = RandomAsset(random, 12, 6, true);
+  for (Clip& clip : asset.clips) {
+    clip.events = {{0.1, 1}, {0.2, 2, 0.7}};
+    clip.root_motion = {RootMotionSource::Kind::kJoint, "j0"};
+  }
+  asset.clips[3] = Must(MakeAdditive(asset.clips[3], *asset.skeleton, {}));
+  World world(60, LibraryOf(Must(Character::Create("random", asset))));
   Batch batch;
   for (uint64_t id = 1; id <= kActors; ++id) {
     batch.commands.push_back({ActorId{id}, command::Spawn{"random"}});
@@ -44,6 +54,9 @@ uint64_t Simulate(int threads) {
     Must(world.Apply(batch));
     arena.execute([&] { world.Step(frame); });
     hasher.Add(world.StateHash());
+    for (const WorldEvent& event : frame.events()) {
+      hasher.Add(event.sequence).Add(event.actor).Add(event.what.kind).Add(event.what.time);
+    }
     batch.commands.clear();
     for (int i = 0; i < 300; ++i) batch.commands.push_back(RandomCommand(random));
   }
