@@ -11,11 +11,20 @@ posed_library(cli
   PUBLIC posed::asset posed::client posed::convert Threads::Threads
   PRIVATE posed::demo posed::format)
 
+posed_library(script
+  SOURCES
+    script/daemon_backend.cc script/expectation.cc script/inline_asset.cc script/local_backend.cc
+    script/message_reader.cc script/pattern.cc script/runner.cc script/script.cc
+  PUBLIC posed::cli posed::format
+  PRIVATE posed::demo)
+target_compile_options(posed_script PRIVATE $<$<CONFIG:Release>:-O1>)
+
 add_executable(posectl
   command_line.cc main.cc
   commands/actor.cc commands/asset.cc commands/drive.cc commands/file.cc commands/load.cc
-  commands/apply.cc commands/convert.cc commands/watch.cc commands/world.cc)
-target_link_libraries(posectl PRIVATE posed::cli posed::format posed::pose CLI11::CLI11)
+  commands/apply.cc commands/run.cc commands/convert.cc commands/watch.cc commands/world.cc)
+target_link_libraries(posectl
+  PRIVATE posed::cli posed::format posed::pose posed::script CLI11::CLI11)
 # These files run once and briefly, and take long to optimize fully.
 target_compile_options(posectl PRIVATE $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(command_line.cc PROPERTIES

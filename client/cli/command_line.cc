@@ -42,7 +42,7 @@ constexpr const char* kExamples =
 CLI::Option* AddValue(CLI::App& app, const std::string& form, Reader reader,
                       const std::string& help) {
   const size_t space = form.find(' ');
-  const std::string name = form.substr(0, space);
+  const std::string name = form.substr(0, std::min(space, form.find("...")));
   const CLI::callback_t read = [name, reader = std::move(reader)](const CLI::results_t& texts) {
     for (const std::string& text : texts) {
       const Status status = reader(text);
@@ -53,6 +53,7 @@ CLI::Option* AddValue(CLI::App& app, const std::string& form, Reader reader,
   CLI::Option* option = app.add_option(name, read, help);
   if (space != std::string::npos) option->type_name(form.substr(space + 1));
   if (form.ends_with("...")) option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  if (form == name + "...") option->expected(-1)->allow_extra_args();
   return option;
 }
 

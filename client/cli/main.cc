@@ -12,5 +12,6 @@ int main(int argc, char** argv) {
     AddActorCommands(program);
     AddWatchCommand(program);
     AddLoadCommand(program);
+    AddRunCommand(program);
   });
 }

@@ -7,3 +7,9 @@ posed_test(posectl
   SOURCES cli_parts_test.cc posectl_test.cc
   LIBRARIES posed::cli nlohmann_json::nlohmann_json)
 add_dependencies(posectl_test posed posectl)
+
+posed_test(script
+  SOURCES script_test.cc
+  LIBRARIES nlohmann_json::nlohmann_json)
+target_compile_definitions(script_test PRIVATE POSED_SCRIPTS="${PROJECT_SOURCE_DIR}/tests/scripts")
+add_dependencies(script_test posed posectl)

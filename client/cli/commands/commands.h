@@ -15,5 +15,6 @@ void AddActorCommands(Command program);  // actor, pose
 void AddConvertCommand(Command program);
 void AddWatchCommand(Command program);
 void AddLoadCommand(Command program);
+void AddRunCommand(Command program);
 
 }  // namespace posed::cli
