@@ -1,6 +1,7 @@
 #include "engine/asset/animation.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/asset/bake.h"
 #include "engine/core/text.h"
@@ -28,6 +29,7 @@ Result<std::shared_ptr<const Animation>> Animation::Build(const Skeleton& skelet
   PoseTracks tracks = TracksOfPose(binding);
   made->root_ = POSED_TRY(ExtractRoot(skeleton, source, tracks));
   made->baked_ = Bake(skeleton, source, tracks);
+  if (std::isinf(made->baked_.error)) return Invalid("its scales multiply to more than a float holds");
   if (made->root_ && made->root_->remainder) {
     const RootExtraction::Remainder& remainder = *made->root_->remainder;
     tracks.joints[remainder.joint].translation = &remainder.translation;

@@ -140,6 +140,7 @@ float MeasurePose(const Skeleton& skeleton, std::span<const BlockEncoder> blocks
     const auto want = source.Pose([&](int b) { return blocks[b].source().Sample(probes[i]); });
     const auto got = baked.Pose([&](int b) { return blocks[b].Decode(probes[i]); });
     for (size_t joint = 0; joint < want.size(); ++joint) {
+      if (!IsFinite(want[joint])) return INFINITY;
       worst = std::max(worst, JointError(want[joint], got[joint], size));
     }
   }
@@ -175,7 +176,7 @@ BakedClip Bake(const Skeleton& skeleton, const Clip& clip, const PoseTracks& tra
     for (BlockEncoder& block : blocks) measured &= !block.Tighten(tolerance * bound);
     if (!measured) baked.error = MeasurePose(skeleton, blocks, clip.additive, size);
     measured = true;
-    if (baked.error <= bound) break;
+    if (baked.error <= bound || std::isinf(baked.error)) break;
   }
 
   for (const BlockEncoder& block : blocks) block.AppendTo(baked);

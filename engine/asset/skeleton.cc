@@ -18,6 +18,9 @@ namespace {
 // baking bound, and a rig without scale is cheaper to evaluate.
 constexpr float kScaleNoise = 2e-6F;
 
+// Every joint keeps its path, so long names on a deep chain would take memory by the square.
+constexpr size_t kMaxPathBytes = 16'384;
+
 bool InRange(float value) { return std::abs(value) <= limits::kMagnitude; }
 bool InRange(Vec3 v) { return InRange(v.x) && InRange(v.y) && InRange(v.z); }
 
@@ -111,7 +114,9 @@ Status Skeleton::SortJoints() {
   std::vector<int> depths(parents_.size());
   for (int joint = 0; joint < joint_count(); ++joint) {
     int above = joint;
+    size_t path_bytes = 0;
     for (; parents_[above] != kNoJoint; above = parents_[above]) {
+      path_bytes += joints()[above].name.size() + 1;
       if (++depths[joint] > joint_count()) {
         return Invalid("joint {} {} is its own ancestor: the parents form a cycle", above,
                        Quoted(joints()[above].name));
@@ -120,6 +125,10 @@ Status Skeleton::SortJoints() {
     if (depths[joint] >= limits::kJointDepth) {
       return OverLimit("joint {} {} is nested deeper than the limit of {}", joint,
                        Quoted(joints()[joint].name), limits::kJointDepth);
+    }
+    if (path_bytes > kMaxPathBytes) {
+      return OverLimit("joint {} {}: its path is longer than the limit of {} bytes", joint,
+                       Quoted(joints()[joint].name), kMaxPathBytes);
     }
     order_.push_back(joint);
   }

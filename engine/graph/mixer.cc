@@ -55,7 +55,7 @@ Result<Handle> Mixer::Apply(const command::SwitchTo& switch_to, const Character&
   const bool under_way = std::ranges::all_of(playbacks_, [&](const Playback& playback) {
     return &playback == target ? playback.weight.target() == 1 : playback.stopping;
   });
-  if (under_way) return handle;
+  if (under_way && fade > Time::zero()) return handle;
   // Everything sets out afresh and arrives together, so weights that summed to 1 still do.
   for (Playback& playback : playbacks_) {
     if (&playback != target) FadeOut(playback, fade);
@@ -70,7 +70,8 @@ Status Mixer::Apply(const command::CrossFade& cross_fade, Events& events) {
   Playback& to = *POSED_TRY(Find(cross_fade.to));
   const Time fade = POSED_TRY(ToFadeTime(cross_fade.fade));
   if (&from == &to) return Invalid("a playback cannot cross-fade to itself");
-  if (from.stopping && to.weight.target() == 1 && to.playhead.started()) return {};
+  const bool under_way = from.stopping && to.weight.target() == 1 && to.playhead.started();
+  if (under_way && fade > Time::zero()) return {};
   // What nobody has seen yet comes in from nothing, whatever weight it was started with.
   if (!to.playhead.started()) to.weight = Ramp(0);
   FadeOut(from, fade);

@@ -74,6 +74,21 @@ TEST(Bake, AJointThatShrinksToNothingStaysFinite) {
   EXPECT_LE(WorstError(*stick, *animation, 200), oracle::kBakingBound);
 }
 
+TEST(Bake, AClipWhosePoseOverflowsIsRefused) {
+  const Vec3 huge(1e9F);
+  const Clip clip = MakeClip("a", {Scales(kRoot, {{0, huge}}), Scales(kArm, {{0, huge}})});
+  SkeletonDefinition definition = Stick()->definition();
+  definition.joints[kLeg].parent = kHand;
+  definition.joints.push_back({"toe", kLeg});
+  const auto deep = Must(Skeleton::Create(definition));
+  Clip deeper = clip;
+  for (int joint = kHand; joint < deep->joint_count(); ++joint) {
+    AppendKey(deeper.tracks.emplace_back(MakeTrack(TargetOf(*deep, joint), Channel::kScale)), 0, huge);
+  }
+  EXPECT_TRUE(Animation::Create(*deep, clip));
+  EXPECT_TRUE(Fails(Animation::Create(*deep, deeper), ErrorCode::kInvalid, "clip 'a'", "scales"));
+}
+
 TEST(Bake, RandomRigsStayWithinTheBoundAndSayHowFar) {
   std::mt19937 random(5);
   for (const int joints : {1, 8, 9, 30}) {

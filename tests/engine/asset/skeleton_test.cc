@@ -62,6 +62,9 @@ TEST(Skeleton, LimitsAreHeld) {
   std::vector<Joint> chain;
   for (int i = 0; i <= limits::kJointDepth; ++i) chain.push_back({"j", i - 1});
   EXPECT_TRUE(Fails(Create(chain), ErrorCode::kOverLimit, "nested"));
+  chain.resize(100);
+  for (Joint& joint : chain) joint.name = std::string(200, 'j');
+  EXPECT_TRUE(Fails(Create(chain), ErrorCode::kOverLimit, "its path"));
 }
 
 }  // namespace

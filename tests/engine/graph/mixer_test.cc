@@ -134,6 +134,15 @@ TEST_F(MixerTest, AFadeAskedForOnEveryTickIsNotRestarted) {
   EXPECT_EQ(playbacks().size(), 1U);
 }
 
+TEST_F(MixerTest, AskingAgainWithNoFadeCutsAFadeShort) {
+  const Handle up = Do(Play{"up"});
+  Do(SwitchTo{"out", 10});
+  Run(1);
+  Do(SwitchTo{"out"});
+  EXPECT_TRUE(Near(leg(), {5, 0, 0}));
+  EXPECT_TRUE(Fails(Try(Stop{up}), ErrorCode::kNotFound, "has stopped"));
+}
+
 TEST_F(MixerTest, SwitchingBackTakesUpTheSameLoopWithoutAJump) {
   const Handle slide = Do(Play{"slide"});
   Do(SwitchTo{"out", 1});
