@@ -267,12 +267,12 @@ Status ReadMotion(Scanner& scanner, std::span<const Column> columns, SourceAsset
                           header.frame_time, limits::kClipSeconds);
   }
   const Skeleton& skeleton = *asset.skeleton;
-  asset.clips.push_back(
-      {.name = skeleton.name(),
-       .skeleton = skeleton.name(),
-       .duration = duration,
-       .frame_rate = header.frame_time == 0 ? 0 : 1 / header.frame_time,
-       .tracks = POSED_TRY(ReadTracks(scanner, skeleton, columns, rows, header.frame_time))});
+  auto tracks = POSED_TRY(ReadTracks(scanner, skeleton, columns, rows, header.frame_time));
+  asset.clips.push_back({.name = skeleton.name(),
+                         .skeleton = skeleton.name(),
+                         .duration = duration,
+                         .frame_rate = header.frame_time == 0 ? 0 : 1 / header.frame_time,
+                         .tracks = std::move(tracks)});
   return {};
 }
 

@@ -172,9 +172,10 @@ Status AddJoint(const Document& document, std::span<Node> nodes, int index,
   const Json json = document.root["nodes"][index];
   Node& node = nodes[index];
   node.joint = static_cast<int>(skeleton.joints.size());
+  const Transform rest = POSED_TRY(ReadRest(json, warnings));
   skeleton.joints.push_back({.name = format::FitLabel(POSED_TRY(json["name"].Text(""))),
                              .parent = node.parent == kNoNode ? kNoJoint : nodes[node.parent].joint,
-                             .rest = POSED_TRY(ReadRest(json, warnings)),
+                             .rest = rest,
                              .node = index});
   return AddCurves(document, json, node, skeleton.curves);
 }
