@@ -21,8 +21,9 @@ Batch Crowd() {
     const int row = i / kActorsInARow;
     const DVec3 position = DVec3(i % kActorsInARow, 0, -row) * kSpacing;
     batch.commands.push_back({id, command::Spawn{"mannequin", {.position = position}}});
-    batch.commands.push_back(
-        {id, command::Play{.clip = kClips[i % kClips.size()], .start_time = i * 0.137}});
+    batch.commands.push_back({id, command::Play{.clip = kClips[i % kClips.size()],
+                                                .loop = Loop::kRepeat,
+                                                .start_time = i * 0.137}});
   }
   return batch;
 }

@@ -43,12 +43,23 @@ MannequinTiming TimeTake(const Take& take) {
           take.hit ? std::optional(InSeconds(*take.hit)) : std::nullopt};
 }
 
+void Annotate(const MannequinTiming& timing, Clip& clip) {
+  clip.loop = timing.loops ? Loop::kRepeat : Loop::kOnce;
+  for (const double time : timing.left.strikes) clip.events.push_back({time, "footstep_left"});
+  for (const double time : timing.right.strikes) clip.events.push_back({time, "footstep_right"});
+  if (timing.hit) clip.events.push_back({timing.hit->begin, "hit", timing.hit->end});
+  std::ranges::stable_sort(clip.events, {}, &ClipEvent::time);
+}
+
 }  // namespace
 }  // namespace demo
 
 SourceAsset MakeMannequin() {
   SourceAsset asset{demo::MakeSkeleton()};
-  for (const demo::Take& take : demo::Takes()) asset.clips.push_back(Record(take, *asset.skeleton));
+  for (const demo::Take& take : demo::Takes()) {
+    asset.clips.push_back(Record(take, *asset.skeleton));
+    demo::Annotate(demo::TimeTake(take), asset.clips.back());
+  }
   return asset;
 }
 

@@ -230,6 +230,19 @@ TEST_P(EveryClip, TouchesTheGroundExactlyWhenItsTimingSays) {
   }
 }
 
+TEST_P(EveryClip, CarriesItsTimingAsLoopAndEvents) {
+  EXPECT_EQ(clip_.loop, timing_.loops ? Loop::kRepeat : Loop::kOnce);
+  std::map<Payload, std::vector<double>> times;
+  for (const ClipEvent& event : clip_.events) {
+    times[event.payload].push_back(event.time);
+    if (event.end) times[event.payload].push_back(*event.end);
+  }
+  EXPECT_EQ(times["footstep_left"], timing_.left.strikes);
+  EXPECT_EQ(times["footstep_right"], timing_.right.strikes);
+  EXPECT_EQ(times["hit"], (timing_.hit ? std::vector{timing_.hit->begin, timing_.hit->end}
+                                       : std::vector<double>()));
+}
+
 TEST_P(EveryClip, KeepsItsFeetApartAndUncrossed) {
   const Film film(Rig(), clip_);
   for (int shot = 0; shot <= film.last(); ++shot) {
