@@ -44,6 +44,7 @@ Result<Kind> Detect(std::string_view path, std::string_view bytes) {
   const std::string decoded = DecodeText(bytes.substr(0, kHeadBytes));
   const std::string_view head = Trim(decoded);
   if (head.empty() && bytes.size() <= kHeadBytes) return Invalid("the file is empty");
+  if (KindByExtension(path) == Kind::kCharacter) return Kind::kCharacter;
   if (head.starts_with('{')) return Kind::kGltf;
   if (StartsWithAnyCase(head, "HIERARCHY") || StartsWithAnyCase(head, "ROOT")) return Kind::kBvh;
   if (head.starts_with("animation:")) return Kind::kTml;
@@ -63,6 +64,7 @@ std::optional<Kind> KindByExtension(std::string_view path) {
   if (extension == ".gltf" || extension == ".glb") return Kind::kGltf;
   if (extension == ".bvh") return Kind::kBvh;
   if (extension == ".anim") return Kind::kTml;
+  if (extension == ".yaml" || extension == ".yml") return Kind::kCharacter;
   return std::nullopt;
 }
 

@@ -11,9 +11,11 @@ enum class Kind {
   kGltf,  // As text or as GLB.
   kBvh,
   kTml,
+  kCharacter,  // YAML.
 };
 
-// By content first and extension second. For any other file, the error says what it is.
+// By content first and extension second, except that YAML can start like anything. For any other
+// file, the error says what it is.
 Result<Kind> Detect(std::string_view path, std::string_view bytes);
 
 std::optional<Kind> KindByExtension(std::string_view path);

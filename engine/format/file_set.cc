@@ -1,16 +1,18 @@
 #include "engine/format/file_set.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "engine/asset/limits.h"
 #include "engine/core/hash.h"
 #include "engine/core/text.h"
+#include "engine/format/character.h"
+#include "engine/format/character_files.h"
 #include "engine/format/detect.h"
-#include "engine/format/encoding.h"
+#include "engine/format/folder.h"
+#include "engine/format/glob.h"
 #include "engine/format/gltf_buffers.h"
 #include "engine/format/gltf_document.h"
 #include "engine/format/uri.h"
@@ -20,99 +22,89 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// `room` is what is left of limits::kAssetBytes.
-Result<std::string> ReadBytes(const fs::path& file, size_t& room) {
-  std::error_code error;
-  const fs::file_status status = fs::status(file, error);
-  if (status.type() == fs::file_type::not_found) return NotFound("there is no such file");
-  if (error) return Invalid("it cannot be read: {}", error.message());
-  if (fs::is_directory(status)) return Invalid("it is a folder, not a file");
-  if (!fs::is_regular_file(status)) return Invalid("it is not an ordinary file");
-  const uintmax_t size = fs::file_size(file, error);
-  if (error) return Invalid("it cannot be read: {}", error.message());
-  if (size > room) {
-    return OverLimit("its {} bytes take the asset past the limit of {} MiB", size,
-                     limits::kAssetBytes >> 20);
-  }
-  room -= size;
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) return Invalid("it cannot be read: {}", std::generic_category().message(errno));
-  std::string bytes(size, '\0');
-  if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
-    return Invalid("only {} of its {} bytes could be read", stream.gcount(), size);
-  }
-  return bytes;
-}
+using format::Folder;
 
-// The entry of that name, or else the only one that differs from it in letter case alone.
-std::optional<fs::path> FindEntry(const fs::path& folder, const fs::path& name) {
-  std::error_code error;
-  if (fs::exists(folder / name, error)) return folder / name;
-  std::vector<fs::path> alike;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (format::EqualsAnyCase(entry->path().filename().native(), name.native())) {
-      alike.push_back(entry->path());
+class Gatherer {
+ public:
+  // Errors start with `file`.
+  Result<FileSet> Run(const fs::path& file) && {
+    const std::string place = Printable(file.native());
+    set_.main = file.filename().string();
+    std::string& bytes = set_.files[set_.main];
+    bytes = POSED_TRY(Within(place, format::ReadBytes(file, room_)));
+    const Folder folder = POSED_TRY(Within(place, Folder::Of(file)));
+    POSED_TRY(Within(place, AddBuffers(folder, set_.main)));
+    if (format::Detect(set_.main, bytes) == format::Kind::kCharacter) {
+      for (const format::Yaml& named : character::NamedFiles(file.native(), bytes)) {
+        const std::string pattern = POSED_TRY(character::ReadPath(named));
+        POSED_TRY(Within(named.place(), AddMatches(folder, pattern)));
+      }
     }
+    return std::move(set_);
   }
-  return alike.size() == 1 ? std::optional(alike.front()) : std::nullopt;
-}
 
-// Where `relative` really is, if anywhere. `folder` must be canonical.
-Result<std::optional<fs::path>> Locate(const fs::path& folder, const fs::path& relative) {
-  fs::path found = folder;
-  for (const fs::path& name : relative) {
-    const std::optional<fs::path> entry = FindEntry(found, name);
-    if (!entry) return std::nullopt;
-    std::error_code error;
-    found = fs::canonical(*entry, error);
-    if (error) return std::nullopt;
-    if (std::ranges::mismatch(folder, found).in1 != folder.end()) {
-      return Invalid("{} leaves the asset's folder by a symbolic link", Quoted(relative.native()));
-    }
-  }
-  return found;
-}
-
-Status AddBuffer(const fs::path& folder, std::string_view uri, FileSet& set, size_t& room) {
-  const std::vector<std::string> paths = POSED_TRY(format::PathsOfUri(uri));
-  for (const std::string& path : paths) {
-    if (set.files.contains(path)) return {};
-    const std::optional<fs::path> file = POSED_TRY(Locate(folder, path));
-    if (!file) continue;
-    if (set.files.size() == limits::kAssetFiles) {
+ private:
+  Status Add(const std::string& path, const fs::path& where) {
+    if (set_.files.size() == limits::kAssetFiles) {
       return OverLimit("the asset has more files than the limit of {}", limits::kAssetFiles);
     }
-    set.files.emplace(path, POSED_TRY(Within(Quoted(path), ReadBytes(*file, room))));
+    set_.files.emplace(path, POSED_TRY(Within(Quoted(path), format::ReadBytes(where, room_))));
     return {};
   }
-  return NotFound("{} is missing: keep it with the file that names it", Quoted(paths.front()));
-}
 
-Result<FileSet> ReadFiles(const fs::path& file) {
-  size_t room = limits::kAssetBytes;
-  FileSet set{.main = file.filename().string()};
-  const std::string& bytes =
-      set.files.emplace(set.main, POSED_TRY(ReadBytes(file, room))).first->second;
-  if (format::Detect(set.main, bytes) != format::Kind::kGltf) return set;
-  format::Warnings unheard;
-  const Result<gltf::Document> document = gltf::ParseDocument(bytes, unheard);
-  if (!document) return set;
-
-  std::error_code error;
-  const fs::path folder = fs::canonical(file.has_parent_path() ? file.parent_path() : ".", error);
-  if (error) return Invalid("its folder cannot be read: {}", error.message());
-  for (const format::Json& uri : gltf::FileUris(*document)) {
-    POSED_TRY(Within(uri.place(), AddBuffer(folder, *uri.Text(), set, room)));
+  // `beside` is the folder of the file that holds the URI: empty, or ending in '/'.
+  Status AddBuffer(const Folder& folder, const std::string& beside, std::string_view uri) {
+    const std::vector<std::string> paths = POSED_TRY(format::PathsOfUri(uri));
+    for (const std::string& relative : paths) {
+      const std::string path = beside + relative;
+      if (set_.files.contains(path)) return {};
+      if (const auto entry = POSED_TRY(folder.Find(path))) return Add(path, entry->where);
+    }
+    return NotFound("{} is missing: keep it with the file that names it", Quoted(paths.front()));
   }
-  return set;
-}
+
+  Status AddBuffers(const Folder& folder, const std::string& path) {
+    const std::string& bytes = set_.files.at(path);
+    if (format::Detect(path, bytes) != format::Kind::kGltf) return {};
+    format::Warnings unheard;
+    const Result<gltf::Document> document = gltf::ParseDocument(bytes, unheard);
+    if (!document) return {};
+    const std::string beside = path.substr(0, path.rfind('/') + 1);
+    for (const format::Json& uri : gltf::FileUris(*document)) {
+      POSED_TRY(Within(uri.place(), AddBuffer(folder, beside, *uri.Text())));
+    }
+    return {};
+  }
+
+  Status AddFile(const Folder& folder, const std::string& path) {
+    const std::optional<Folder::Entry> entry = POSED_TRY(folder.Find(path));
+    if (!entry) {
+      const auto neighbours = POSED_TRY(folder.Glob(path.substr(0, path.rfind('/') + 1) + "*"));
+      const std::vector<std::string_view> known(neighbours.begin(), neighbours.end());
+      return NotFound("there is no file {}{}", Quoted(path), Suggestion(path, known));
+    }
+    if (set_.files.contains(entry->path)) return {};
+    POSED_TRY(Add(entry->path, entry->where));
+    return Within(Printable(entry->path), AddBuffers(folder, entry->path));
+  }
+
+  Status AddMatches(const Folder& folder, const std::string& pattern) {
+    if (!patterns_.insert(pattern).second) return {};
+    if (!format::IsGlob(pattern)) return AddFile(folder, pattern);
+    for (const std::string& path : POSED_TRY(folder.Glob(pattern))) {
+      if (character::HoldsClips(path)) POSED_TRY(AddFile(folder, path));
+    }
+    return {};
+  }
+
+  FileSet set_;
+  size_t room_ = limits::kAssetBytes;
+  std::set<std::string> patterns_;
+};
 
 }  // namespace
 
-Result<FileSet> ReadFileSet(const fs::path& file) {
-  return Within(Printable(file.native()), ReadFiles(file));
-}
+Result<FileSet> ReadFileSet(const fs::path& file) { return Gatherer().Run(file); }
 
 Status CheckRelativePath(std::string_view path) {
   if (path.empty()) return Invalid("a file's path is empty");

@@ -17,8 +17,9 @@ struct FileSet {
   std::map<std::string, std::string, std::less<>> files;  // Bytes by relative path, with '/'.
 };
 
-// The file and the files it needs: a glTF's buffers, but never its images. It reads nothing outside
-// the file's folder. Judging the contents is left to Import.
+// The file and the files it needs: those that a character file names, and a glTF's buffers, but
+// never its images. It reads nothing outside the file's folder. Judging the contents is left to
+// Import.
 Result<FileSet> ReadFileSet(const std::filesystem::path& file);
 
 // Refuses a path that is empty, absolute or over-long, or that holds ".." or NUL.

@@ -6,15 +6,15 @@
 
 namespace posed::gltf {
 
-Result<SourceAsset> Read(const FileSet& set) {
+Result<SourceAsset> Read(const FileSet& set, const std::string& path) {
   Warnings warnings;
   NumberBudget budget;
-  const Document document = POSED_TRY(ParseDocument(set.files.at(set.main), warnings));
-  Buffers buffers = POSED_TRY(Buffers::Open(document, set, warnings));
+  const Document document = POSED_TRY(ParseDocument(set.files.at(path), warnings));
+  Buffers buffers = POSED_TRY(Buffers::Open(document, set, path, warnings));
   const std::vector<AnimationPlan> plans = POSED_TRY(PlanAnimations(document, budget, warnings));
 
   SkeletonDefinition skeleton = POSED_TRY(ReadSkeleton(document, plans, buffers, budget, warnings));
-  if (skeleton.name.empty()) skeleton.name = format::StemLabel(set.main);
+  if (skeleton.name.empty()) skeleton.name = format::StemLabel(path);
   SourceAsset asset{POSED_TRY(Skeleton::Create(std::move(skeleton)))};
   std::vector<Field> fields;
   asset.clips = POSED_TRY(ReadClips(plans, *asset.skeleton, buffers, fields, warnings));

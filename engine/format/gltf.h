@@ -6,7 +6,7 @@
 
 namespace posed::gltf {
 
-// `set.main` is among the files, as text or GLB. Messages start with a place in it.
-Result<SourceAsset> Read(const FileSet& set);
+// `path` is among the files, as text or GLB. Messages start with a place in it.
+Result<SourceAsset> Read(const FileSet& set, const std::string& path);
 
 }  // namespace posed::gltf

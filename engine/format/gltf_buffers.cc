@@ -24,8 +24,8 @@ bool IsFallback(const Json& buffer) {
 std::string Fold(std::string_view path) { return format::Lowercase(format::NormalizePath(path)); }
 
 Result<std::string_view> FindFile(std::string_view uri, const FileSet& set,
+                                  const std::string& folder,
                                   const std::multimap<std::string, std::string_view>& folded) {
-  const std::string folder = set.main.substr(0, set.main.find_last_of("/\\") + 1);
   const std::vector<std::string> paths = POSED_TRY(format::PathsOfUri(uri));
   for (const std::string& path : paths) {
     std::string_view bytes;
@@ -44,14 +44,16 @@ Result<std::string_view> FindFile(std::string_view uri, const FileSet& set,
 
 }  // namespace
 
-Result<Buffers> Buffers::Open(const Document& document, const FileSet& set, Warnings& warnings) {
+Result<Buffers> Buffers::Open(const Document& document, const FileSet& set, std::string_view path,
+                              Warnings& warnings) {
   FoldedPaths folded;
-  for (const auto& [path, bytes] : set.files) folded.emplace(Fold(path), bytes);
+  for (const auto& [name, bytes] : set.files) folded.emplace(Fold(name), bytes);
+  const std::string folder(path.substr(0, path.find_last_of("/\\") + 1));
 
   Buffers opened(document);
   const Json buffers = document.root["buffers"];
   for (size_t i = 0, count = POSED_TRY(buffers.Count()); i < count; ++i) {
-    POSED_TRY(opened.AddBuffer(buffers[i], set, folded));
+    POSED_TRY(opened.AddBuffer(buffers[i], set, folder, folded));
     const std::optional<std::string_view>& bytes = opened.buffers_.back();
     if (!bytes) continue;
     const size_t stated = POSED_TRY(buffers[i]["byteLength"].Whole(bytes->size()));
@@ -67,7 +69,8 @@ Result<Buffers> Buffers::Open(const Document& document, const FileSet& set, Warn
   return opened;
 }
 
-Status Buffers::AddBuffer(const Json& buffer, const FileSet& set, const FoldedPaths& folded) {
+Status Buffers::AddBuffer(const Json& buffer, const FileSet& set, const std::string& folder,
+                          const FoldedPaths& folded) {
   const Json uri = buffer["uri"];
   const std::string_view text = POSED_TRY(uri.Text(""));
   std::optional<std::string_view> bytes;
@@ -76,7 +79,7 @@ Status Buffers::AddBuffer(const Json& buffer, const FileSet& set, const FoldedPa
   } else if (IsFallback(buffer)) {
     bytes = std::nullopt;
   } else if (!text.empty()) {
-    bytes = POSED_TRY(Within(uri.place(), FindFile(text, set, folded)));
+    bytes = POSED_TRY(Within(uri.place(), FindFile(text, set, folder, folded)));
   } else if (buffers_.empty()) {
     bytes = document_->binary_chunk;
   }

@@ -21,8 +21,9 @@ struct View {
 class Buffers {
  public:
   // Checks that every buffer is there and holds its views, needed or not, so that a truncated file
-  // never passes.
-  static Result<Buffers> Open(const Document& document, const FileSet& set, Warnings& warnings);
+  // never passes. `path` is the document's own.
+  static Result<Buffers> Open(const Document& document, const FileSet& set, std::string_view path,
+                              Warnings& warnings);
 
   Buffers(Buffers&&) noexcept = default;  // A copy would point into the original.
 
@@ -39,7 +40,8 @@ class Buffers {
 
   explicit Buffers(const Document& document) : document_(&document) {}
 
-  Status AddBuffer(const Json& buffer, const FileSet& set, const FoldedPaths& folded);
+  Status AddBuffer(const Json& buffer, const FileSet& set, const std::string& folder,
+                   const FoldedPaths& folded);
   Status AddView(const Json& view);
   Status Decompress(const Json& compression, Slot& slot);
 

@@ -2,9 +2,11 @@
 
 #include <new>
 
+#include "engine/asset/basis.h"
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
 #include "engine/format/bvh.h"
+#include "engine/format/character.h"
 #include "engine/format/detect.h"
 #include "engine/format/gltf.h"
 #include "engine/format/tml_asset.h"
@@ -31,37 +33,31 @@ Status CheckFiles(const FileSet& set) {
 }
 
 Status Rescale(SourceAsset& asset, double scale) {
-  if (!(scale >= 1 / limits::kMagnitude && scale <= limits::kMagnitude)) {
-    return Invalid("the scale is {}, and must be {:g} to {:g}", scale, 1 / limits::kMagnitude,
-                   limits::kMagnitude);
-  }
-  const auto stretch = [scale](Vec3& length) { length = Vec3(DVec3(length) * scale); };
-  SkeletonDefinition definition = asset.skeleton->definition();
-  for (Joint& joint : definition.joints) {
-    stretch(joint.rest.translation);
-    if (joint.inverse_bind) stretch(joint.inverse_bind->origin);
-  }
-  for (Skin& skin : definition.skins) {
-    for (Affine& inverse_bind : skin.inverse_binds) stretch(inverse_bind.origin);
-  }
-  asset.skeleton = POSED_TRY(Skeleton::Create(std::move(definition)));
-  for (Clip& clip : asset.clips) {
-    for (Track& track : clip.tracks) {
-      if (track.channel != Channel::kTranslation) continue;
-      for (float& value : track.values) value = static_cast<float>(value * scale);
-    }
-  }
+  POSED_TRY(CheckScale(scale));
+  asset.skeleton = POSED_TRY(Convert(*asset.skeleton, {.scale = scale}));
+  for (Clip& clip : asset.clips) Convert(clip, {.scale = scale});
   return {};
+}
+
+Result<SourceAsset> ReadMain(const FileSet& set, const std::string& place) {
+  const std::string& bytes = set.files.at(set.main);
+  switch (POSED_TRY(Within(place, format::Detect(set.main, bytes)))) {
+    case format::Kind::kBvh:
+      return bvh::Read(set.main, bytes);
+    case format::Kind::kTml:
+      return tml::Read(set.main, bytes);
+    case format::Kind::kCharacter:
+      return character::Read(set);
+    case format::Kind::kGltf:
+      break;
+  }
+  return Within(place, gltf::Read(set, set.main));
 }
 
 Result<SourceAsset> ImportOrThrow(const FileSet& set, const ImportOptions& options) {
   const std::string file = Printable(set.main.substr(0, limits::kPathBytes));
   POSED_TRY(Within(file, CheckFiles(set)));
-  const std::string& bytes = set.files.at(set.main);
-  const format::Kind kind = POSED_TRY(Within(file, format::Detect(set.main, bytes)));
-  SourceAsset asset = POSED_TRY(kind == format::Kind::kBvh   ? bvh::Read(set.main, bytes)
-                                : kind == format::Kind::kTml ? tml::Read(set.main, bytes)
-                                                             : Within(file, gltf::Read(set)));
+  SourceAsset asset = POSED_TRY(ReadMain(set, file));
   if (options.scale != 1) POSED_TRY(Within(file, Rescale(asset, options.scale)));
   for (const Clip& clip : asset.clips) POSED_TRY(Within(file, Validate(clip)));
   for (std::string& warning : asset.warnings) warning.insert(0, file + ": ");

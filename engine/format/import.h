@@ -1,4 +1,5 @@
-// glTF, GLB, BVH and TML. docs/importing.md says what is read, tolerated and refused.
+// glTF, GLB, BVH, TML and character files. docs/importing.md says what is read, tolerated and
+// refused.
 
 #pragma once
 

@@ -43,6 +43,9 @@ class Yaml {
   int line() const { return line_; }
   std::string place() const;  // "file:line", for Within.
 
+  // The same for every way of reaching one value, aliases included.
+  const void* identity() const { return node_; }
+
   // Without a fallback, an absent value is an error. Any scalar will do as text, but a quoted one
   // is neither a number nor a flag.
   Result<std::string_view> Text(std::optional<std::string_view> fallback = {}) const;

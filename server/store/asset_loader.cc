@@ -1,10 +1,14 @@
 #include "server/store/asset_loader.h"
 
+#include <algorithm>
 #include <set>
+#include <vector>
 
 #include <spdlog/spdlog.h>
 
 #include "engine/core/text.h"
+#include "engine/format/character.h"
+#include "engine/format/detect.h"
 
 namespace posed {
 namespace {
@@ -26,13 +30,32 @@ Result<std::set<fs::path>> ListImportable(const fs::path& folder) {
   return files;
 }
 
-Status LoadFile(AssetStore& store, const fs::path& file) {
+fs::path Canonical(const fs::path& file) {
+  std::error_code ignored;
+  return fs::weakly_canonical(file, ignored);
+}
+
+// `used` gains the files that this one names.
+Status LoadFile(AssetStore& store, const fs::path& file, std::set<fs::path>& used) {
+  const FileSet files = POSED_TRY(ReadFileSet(file));
+  if (character::IsOtherYaml(files)) {
+    spdlog::info("{} is passed over: it is not a character file, having no 'skeleton' or 'nodes'",
+                 Quoted(file.string()));
+    return {};
+  }
+  for (const auto& [path, bytes] : files.files) {
+    if (path != files.main) used.insert(Canonical(file.parent_path() / path));
+  }
   const std::string name = MakeName(file.stem().string());
   if (store.library()->contains(name)) {
     return Fail(ErrorCode::kAlreadyExists, "the name {} is taken; rename the file", Quoted(name));
   }
-  POSED_TRY(LoadAsset(store, name, POSED_TRY(ReadFileSet(file)), {}));
+  POSED_TRY(LoadAsset(store, name, files, {}));
   return {};
+}
+
+bool IsYaml(const fs::path& file) {
+  return format::KindByExtension(file.native()) == format::Kind::kCharacter;
 }
 
 }  // namespace
@@ -51,8 +74,12 @@ Result<std::shared_ptr<const Character>> LoadAsset(AssetStore& store, std::strin
 Status LoadFolder(AssetStore& store, const fs::path& folder) {
   const std::set<fs::path> files = POSED_TRY(ListImportable(folder));
   if (files.empty()) spdlog::warn("{} holds no file that can be imported", Quoted(folder.string()));
-  for (const fs::path& file : files) {
-    if (const Status loaded = LoadFile(store, file); !loaded) {
+  std::vector<fs::path> order(files.begin(), files.end());
+  std::ranges::stable_partition(order, IsYaml);
+  std::set<fs::path> used;
+  for (const fs::path& file : order) {
+    if (!IsYaml(file) && used.contains(Canonical(file))) continue;
+    if (const Status loaded = LoadFile(store, file, used); !loaded) {
       spdlog::error("{} is left out: {}", Quoted(file.string()), Printable(loaded.error().message));
     }
   }

@@ -15,8 +15,8 @@ Result<std::shared_ptr<const Character>> LoadAsset(AssetStore& store, std::strin
                                                    const FileSet& files,
                                                    const ImportOptions& options);
 
-// Makes an asset of each file under `folder` that can be imported, named for the file. One that
-// fails is logged and passed over.
+// Makes an asset of each file under `folder` that can be imported, named for the file, unless a
+// character file uses it. One that fails is logged and passed over.
 Status LoadFolder(AssetStore& store, const std::filesystem::path& folder);
 
 }  // namespace posed

@@ -4,6 +4,7 @@
 
 #include "server/store/asset_loader.h"
 #include "tests/server/samples.h"
+#include "tests/support/scratch_folder.h"
 
 namespace posed::test {
 namespace {
@@ -13,6 +14,21 @@ class Store : public ::testing::Test {
   std::vector<size_t> sizes_;  // Of each library announced.
   AssetStore store_{[this](const auto& library) { sizes_.push_back(library->size()); }};
 };
+
+TEST_F(Store, AFolderGivesItsCharactersButNeitherTheirFilesNorScripts) {
+  const ScratchFolder folder;
+  for (const char* path : {"hero.bvh", "takes/walk.bvh", "loner.bvh"}) {
+    folder.Write(path,
+                 "HIERARCHY ROOT a { OFFSET 0 0 0 CHANNELS 1 Xposition }\n"
+                 "MOTION\nFrames: 1\nFrame Time: 1\n5\n");
+  }
+  folder.Write("hero.yaml", "skeleton: hero.bvh\nclip_files: takes/*");
+  folder.Write("script.yml", "steps: []");
+  Must(LoadFolder(store_, folder.path()));
+  EXPECT_EQ(store_.library()->size(), 2);
+  EXPECT_TRUE(store_.Find("loner"));
+  EXPECT_TRUE(Must(store_.Find("hero"))->Find("walk"));
+}
 
 TEST_F(Store, AnnouncesEachChangeAndLeavesOlderLibrariesAlone) {
   Must(store_.Put(MakeDot("a")));

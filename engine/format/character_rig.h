@@ -1,0 +1,26 @@
+// The "skeleton", "nodes" and "components" of a character file.
+
+#pragma once
+
+#include <memory>
+
+#include "engine/format/character_files.h"
+
+namespace posed::character {
+
+struct Rig {
+  std::shared_ptr<const Skeleton> skeleton{};  // Converted, with every node and field.
+  const File* file = nullptr;                  // Null if it is made of "nodes" alone.
+  Basis basis{};                               // Of that file, and by default of the others.
+};
+
+Result<Rig> ReadRig(const Yaml& root, Files& files);
+
+// A joint, by path or unique name. A node may also be ".", the actor itself.
+Result<int> ReadJoint(const Yaml& name, const Skeleton& skeleton);
+Result<int> ReadNode(const Yaml& name, const Skeleton& skeleton);
+
+// Refuses a key that is empty or too long to name a node, a field or a clip.
+Status CheckLabel(const Yaml& entry);
+
+}  // namespace posed::character
