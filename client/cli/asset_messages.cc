@@ -39,12 +39,6 @@ Status SendFieldTrack(const client::Client& client, const v1::PutClipRequest& cl
 
 }  // namespace
 
-v1::Skeleton ToMessage(const Skeleton& skeleton) {
-  v1::Skeleton message;
-  convert::Write(skeleton, message);
-  return message;
-}
-
 Status SendAsset(const client::Client& client, const std::string& name, const SourceAsset& source) {
   v1::CreateAssetRequest create;
   create.set_name(name);

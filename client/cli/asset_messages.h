@@ -1,4 +1,4 @@
-// The engine's assets as messages of the API.
+// Sending an asset that is in memory to a daemon.
 
 #pragma once
 
@@ -12,8 +12,6 @@ class Client;
 }  // namespace posed::client
 
 namespace posed::cli {
-
-v1::Skeleton ToMessage(const Skeleton& skeleton);
 
 // Makes an asset on a daemon with no file. Its tracks must all have nodes in its own skeleton, and
 // its clips get the default root motion source.

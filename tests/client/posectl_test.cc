@@ -165,6 +165,34 @@ TEST_F(Offline, InspectListsJointsAndClips) {
   EXPECT_TRUE(Exits(Try("inspect @absent.glb"), 1, "absent.glb"));
 }
 
+constexpr std::string_view kLeverYaml = R"(skeleton: swing.bvh
+components: {tip: {lamp: {fields: {level: {type: i32, initial: 7, stepped: true}}}}}
+clips:
+  swing: {loop: ping_pong, root_motion: base, windows: {from: 0.5, payload: hit}}
+  lean: {from: swing, additive: {at: frame 1}}
+  smile: face.gltf
+)";
+
+TEST_F(Offline, InspectChecksACharacter) {
+  folder.Write("lever.yaml", kLeverYaml);
+  EXPECT_THAT(Out("inspect @lever.yaml"),
+              AllOf(ContainsRegex("tip +lamp +[0-9]+ +level +i32 +7 +stepped"),
+                    HasSubstr("ping_pong, root motion, 1 event"), HasSubstr("additive"),
+                    ContainsRegex("swing +0.500 +1.000 +'hit'"),
+                    ContainsRegex("UNBOUND TRACKS\nsmile: .*stand/face")));
+  EXPECT_EQ(Json("inspect @lever.yaml")["events"][0]["end"], 1);
+  folder.Write("wrong.yaml", "skeleton: swing.bvh\nroot_motion: bse");
+  EXPECT_TRUE(Exits(Try("inspect @wrong.yaml"), 1, "wrong.yaml:2: there is no joint 'bse'"));
+}
+
+TEST_F(Offline, SampleShowsAnAdditiveClipOverTheRestPose) {
+  folder.Write("lever.yaml", kLeverYaml);
+  // From frame 1 to frame 2 the base moves by 1 and turns by 45 degrees.
+  const double r = std::sqrt(0.5);
+  ExpectNumbers(Json("sample @lever.yaml --clip lean --time 1")["samples"][0]["model"][1],
+                {r, r, 0, -r, r, 0, 0, 0, 1, 1 - r, r, 0});
+}
+
 TEST_F(Offline, NamesCannotSteerTheTerminal) {
   EXPECT_THAT(Out("inspect @face.gltf"), AllOf(HasSubstr("[2J"), Not(HasSubstr("\x1b"))));
 }
@@ -220,6 +248,16 @@ TEST_F(Online, TheAddressComesBeforeTheCommandOrFromTheEnvironment) {
   EXPECT_EQ(daemon.Posectl({"world", "list"}).code, 0);
   EXPECT_TRUE(Exits(Posectl({"world", "list"}), 1, closed.address()));
   unsetenv("POSED_SERVER");
+}
+
+TEST_F(Online, ACharacterIsUploadedWithItsFiles) {
+  folder.Write("lever.yaml", kLeverYaml);
+  Out("upload @lever.yaml");
+  const json shown = Json("asset show lever");
+  const json inspected = Json("inspect @lever.yaml");
+  EXPECT_THAT(shown["clips"].get<std::vector<json>>(),
+              ::testing::UnorderedElementsAreArray(inspected["clips"].get<std::vector<json>>()));
+  EXPECT_EQ(shown["fields"], inspected["fields"]);
 }
 
 TEST_F(Online, AssetsAreUploadedListedShownAndDeleted) {

@@ -78,7 +78,7 @@ Status Delete(const Context& context, const Arguments& arguments) {
 
 void AddUpload(Command parent) {
   Command command = parent.Subcommand(
-      "upload", "Make or replace an asset from a glTF, GLB, BVH or TML file",
+      "upload", "Make or replace an asset from a glTF, GLB, BVH, TML or character file",
       "posectl upload hero.glb\nposectl upload take_12.bvh --name dancer --scale 0.01");
   Arguments& arguments = command.Runs(Upload);
   command.Required("FILE", Text(arguments.file), "The files that it refers to are sent too");

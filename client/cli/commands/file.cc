@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "client/cli/asset_messages.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/output/asset_view.h"
 #include "client/cli/output/progress.h"
@@ -11,6 +10,7 @@
 #include "engine/core/text.h"
 #include "engine/format/import.h"
 #include "engine/pose/evaluator.h"
+#include "proto/convert/assets.h"
 
 namespace posed::cli {
 namespace {
@@ -29,30 +29,25 @@ Result<SourceAsset> Load(const Arguments& arguments) {
   return Import(POSED_TRY(ReadFileSet(arguments.file)), {.scale = arguments.scale});
 }
 
-v1::ClipInfo InfoOf(const Animation& animation) {
-  const Clip& clip = animation.source();
-  v1::ClipInfo info;
-  info.set_name(clip.name);
-  info.set_skeleton(clip.skeleton);
-  info.set_duration(clip.duration);
-  info.set_frame_rate(clip.frame_rate);
-  info.set_frame_count(animation.timeline().frame_count());
-  info.set_track_count(clip.tracks.size());
-  info.set_has_curves(animation.has_curves());
-  info.set_baked_bytes(animation.baked().bytes());
-  info.set_baking_error(animation.baked().error);
-  return info;
+std::vector<ClipEvents> ListEvents(std::span<const Clip> clips) {
+  std::vector<ClipEvents> list;
+  for (const Clip& clip : clips) {
+    ClipEvents& entry = list.emplace_back(ClipEvents{clip.name});
+    for (const ClipEvent& event : clip.events) convert::Write(event, entry.events.emplace_back());
+  }
+  return list;
 }
 
 // As a daemon would describe it, but with the clips in file order.
 Result<v1::GetAssetResponse> BakeAll(SourceAsset source) {
   v1::GetAssetResponse asset;
-  *asset.mutable_skeleton() = ToMessage(*source.skeleton);
+  convert::Write(*source.skeleton, *asset.mutable_skeleton());
   for (const std::string& warning : source.warnings) asset.add_warnings(warning);
   Progress progress;
   for (Clip& clip : source.clips) {
     progress.Show("Baking " + clip.name, asset.clips_size(), source.clips.size());
-    *asset.add_clips() = InfoOf(*POSED_TRY(Animation::Create(*source.skeleton, std::move(clip))));
+    const auto animation = POSED_TRY(Animation::Create(*source.skeleton, std::move(clip)));
+    convert::Write(*animation, *asset.add_clips());
   }
   return asset;
 }
@@ -60,13 +55,14 @@ Result<v1::GetAssetResponse> BakeAll(SourceAsset source) {
 Status Inspect(const Context& context, const Arguments& arguments) {
   SourceAsset source = POSED_TRY(Load(arguments));
   const float size = RigSize(source.skeleton->rest_model());
+  const std::vector<ClipEvents> events = ListEvents(source.clips);
   const v1::GetAssetResponse asset = POSED_TRY(Within(arguments.file, BakeAll(std::move(source))));
   if (context.json) {
-    Print(AssetJson(asset).Set("file", arguments.file));
+    Print(AssetJson(asset).Set("events", EventsJson(events)).Set("file", arguments.file));
     return {};
   }
   fmt::print("{}\n", Printable(arguments.file));
-  PrintAsset(asset);
+  PrintAsset(asset, events);
   if (size > 50) {
     fmt::print("\nThe rig spans {:.0f} m. If the file is in centimetres, add --scale 0.01.\n",
                size);
@@ -131,7 +127,8 @@ Status SampleClip(const Context& context, const Arguments& arguments) {
     return SamplePose(skeleton, animation->baked(), time);
   };
 
-  const v1::Skeleton message = ToMessage(skeleton);
+  v1::Skeleton message;
+  convert::Write(skeleton, message);
   const double duration = animation->source().duration;
   if (context.json) {
     Json samples = Json::Array();
@@ -155,7 +152,7 @@ Status SampleClip(const Context& context, const Arguments& arguments) {
 
 Arguments& RunsOnFile(Command& command, Status (*run)(const Context&, const Arguments&)) {
   Arguments& arguments = command.Runs(run);
-  command.Required("FILE", Text(arguments.file), "A glTF, GLB, BVH or TML file");
+  command.Required("FILE", Text(arguments.file), "A glTF, GLB, BVH, TML or character file");
   command.Optional("--scale S", Scale(arguments.scale), "Multiply lengths: 0.01 for centimetres");
   return arguments;
 }
@@ -164,8 +161,8 @@ Arguments& RunsOnFile(Command& command, Status (*run)(const Context&, const Argu
 
 void AddFileCommands(Command program) {
   Command inspect = program.Subcommand(
-      "inspect", "Show a file's joints, curves and clips, with no daemon",
-      "posectl inspect hero.glb\nposectl inspect take_12.bvh --scale 0.01 --json");
+      "inspect", "Check a file and show its joints, fields and clips, with no daemon",
+      "posectl inspect hero.yaml\nposectl inspect take_12.bvh --scale 0.01 --json");
   RunsOnFile(inspect, Inspect);
 
   Command sample = program.Subcommand("sample", "Print poses of a file's clip, with no daemon",

@@ -1,13 +1,16 @@
 #include "client/cli/output/asset_view.h"
 
+#include <algorithm>
 #include <vector>
 
 #include <fmt/core.h>
 
+#include "client/cli/output/event_text.h"
 #include "client/cli/output/message_json.h"
 #include "client/cli/output/table.h"
 #include "client/cli/output/units.h"
 #include "engine/core/text.h"
+#include "proto/convert/values.h"
 
 namespace posed::cli {
 namespace {
@@ -67,16 +70,77 @@ void PrintCurves(const v1::Skeleton& skeleton, std::span<const float> values,
   fmt::print("\n{}", table.Text());
 }
 
+std::string Listed(std::initializer_list<std::string> words) {
+  std::string text;
+  for (const std::string& word : words) {
+    if (!word.empty()) text += (text.empty() ? "" : ", ") + word;
+  }
+  return text;
+}
+
+void PrintFields(const v1::Skeleton& skeleton) {
+  if (skeleton.fields().empty()) return;
+  Table table{"NODE", "COMPONENT", ">ID", "FIELD", "TYPE", "INITIAL", "NOTES"};
+  for (const v1::Field& field : skeleton.fields()) {
+    const Result<Value> initial = convert::Read(field.initial());
+    table.Add(
+        {field.has_joint() ? NameOf(skeleton, field.joint()) : ".", field.component(),
+         std::to_string(field.component_id()), field.name(),
+         initial ? std::string(Name(initial->type())) : "?", ToText(field.initial()),
+         Listed({field.read_only() ? "not editable" : "", field.stepped() ? "stepped" : ""})});
+  }
+  fmt::print("\n{}", table.Text());
+}
+
+std::string NotesOn(const v1::ClipInfo& clip) {
+  const auto* loop = v1::Loop_descriptor()->FindValueByNumber(clip.loop());
+  return Listed(
+      {loop != nullptr && clip.loop() != v1::LOOP_UNSPECIFIED ? ShortName(*loop) : "",
+       clip.additive() ? "additive" : "", clip.has_root_motion() ? "root motion" : "",
+       clip.event_count() > 0 ? Counted(clip.event_count(), "event") : "",
+       clip.unbound_tracks().empty() ? "" : Counted(clip.unbound_tracks_size(), "unbound track")});
+}
+
 void PrintClips(const v1::GetAssetResponse& asset) {
   if (asset.clips().empty()) return;
-  Table table{">INDEX", "CLIP", ">SECONDS", ">RATE", ">FRAMES", ">TRACKS", ">BAKED", ">ERROR"};
+  Table table{">INDEX",  "CLIP",   ">SECONDS", ">RATE", ">FRAMES",
+              ">TRACKS", ">BAKED", ">ERROR",   "NOTES"};
   for (int index = 0; const v1::ClipInfo& clip : asset.clips()) {
     table.Add({std::to_string(index++), clip.name(), Fixed(clip.duration(), 3),
                fmt::format("{:.5g}", clip.frame_rate()), std::to_string(clip.frame_count()),
                std::to_string(clip.track_count()), Bytes(clip.baked_bytes()),
-               Fixed(clip.baking_error() * 1000, 3) + " mm"});
+               Fixed(clip.baking_error() * 1000, 3) + " mm", NotesOn(clip)});
   }
   fmt::print("\n{}", table.Text());
+}
+
+void PrintEvents(std::span<const ClipEvents> list) {
+  if (std::ranges::all_of(list, [](const ClipEvents& of) { return of.events.empty(); })) return;
+  Table table{"CLIP", ">AT", ">UNTIL", "EVENT"};
+  for (const auto& [clip, events] : list) {
+    for (const v1::ClipEvent& event : events) {
+      table.Add({clip, Fixed(event.time(), 3), event.has_end() ? Fixed(event.end(), 3) : "-",
+                 ToText(event.payload())});
+    }
+  }
+  fmt::print("\n{}", table.Text());
+}
+
+// A clip for another rig leaves every track unbound, and the first few tell that story.
+void PrintUnbound(const v1::GetAssetResponse& asset) {
+  constexpr int kShown = 8;
+  std::string text;
+  for (const v1::ClipInfo& clip : asset.clips()) {
+    const int count = clip.unbound_tracks_size();
+    for (int i = 0; i < std::min(count, kShown); ++i) {
+      text += Printable(clip.name() + ": " + clip.unbound_tracks(i).reason()) + "\n";
+    }
+    if (count > kShown) {
+      text += fmt::format("{}: and {} more, which --json lists\n", Printable(clip.name()),
+                          count - kShown);
+    }
+  }
+  if (!text.empty()) fmt::print("\nUNBOUND TRACKS\n{}", text);
 }
 
 std::string Column(const client::Vector& v, int decimals) {
@@ -86,7 +150,7 @@ std::string Column(const client::Vector& v, int decimals) {
 
 }  // namespace
 
-void PrintAsset(const v1::GetAssetResponse& asset) {
+void PrintAsset(const v1::GetAssetResponse& asset, std::span<const ClipEvents> events) {
   const v1::Skeleton& skeleton = asset.skeleton();
   uint64_t baked_bytes = 0;
   for (const v1::ClipInfo& clip : asset.clips()) baked_bytes += clip.baked_bytes();
@@ -98,7 +162,10 @@ void PrintAsset(const v1::GetAssetResponse& asset) {
   for (const v1::Curve& curve : skeleton.curves()) rest.push_back(curve.rest());
   PrintJoints(skeleton);
   PrintCurves(skeleton, rest, ">REST");
+  PrintFields(skeleton);
   PrintClips(asset);
+  PrintEvents(events);
+  PrintUnbound(asset);
   if (!asset.warnings().empty()) fmt::print("\nWARNINGS\n");
   for (const std::string& warning : asset.warnings()) fmt::print("{}\n", Printable(warning));
 }
@@ -106,6 +173,8 @@ void PrintAsset(const v1::GetAssetResponse& asset) {
 Json AssetJson(const v1::GetAssetResponse& asset) {
   Json curves = Json::Array();
   for (const v1::Curve& curve : asset.skeleton().curves()) curves.Append(ToJson(curve));
+  Json fields = Json::Array();
+  for (const v1::Field& field : asset.skeleton().fields()) fields.Append(ToJson(field));
   Json skins = Json::Array();
   for (const v1::Skin& skin : asset.skeleton().skins()) {
     skins.Append(Json::Object({{"name", skin.name()}, {"joints", Json::Array(skin.joints())}}));
@@ -114,9 +183,18 @@ Json AssetJson(const v1::GetAssetResponse& asset) {
   for (const v1::ClipInfo& clip : asset.clips()) clips.Append(ToJson(clip));
   return Json::Object({{"joints", JointsJson(asset.skeleton())},
                        {"curves", curves},
+                       {"fields", fields},
                        {"skins", skins},
                        {"clips", clips},
                        {"warnings", Json::Array(asset.warnings())}});
+}
+
+Json EventsJson(std::span<const ClipEvents> events) {
+  Json list = Json::Array();
+  for (const ClipEvents& of : events) {
+    for (const v1::ClipEvent& event : of.events) list.Append(ToJson(event).Set("clip", of.clip));
+  }
+  return list;
 }
 
 Json JointsJson(const v1::Skeleton& skeleton) {

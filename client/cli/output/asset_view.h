@@ -4,6 +4,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "client/cli/output/json.h"
 #include "posed/client/pose.h"
@@ -11,11 +12,21 @@
 
 namespace posed::cli {
 
-// The joint tree, curves, clips and warnings, as tables on standard output.
-void PrintAsset(const v1::GetAssetResponse& asset);
+// A file gives these. A daemon's description of an asset only counts them.
+struct ClipEvents {
+  std::string clip;
+  std::vector<v1::ClipEvent> events{};
+};
 
-// The same as an object with "joints", "curves", "skins", "clips" and "warnings".
+// The joint tree, curves, fields, clips, events, unbound tracks and warnings, as tables on standard
+// output.
+void PrintAsset(const v1::GetAssetResponse& asset, std::span<const ClipEvents> events = {});
+
+// An object with "joints", "curves", "fields", "skins", "clips" and "warnings".
 Json AssetJson(const v1::GetAssetResponse& asset);
+
+// An array of {"clip", "time", "payload"}, with "end" for a window.
+Json EventsJson(std::span<const ClipEvents> events);
 
 // An array of {"name", "parent", "node"}. A root's parent is -1, and only glTF has nodes.
 Json JointsJson(const v1::Skeleton& skeleton);
