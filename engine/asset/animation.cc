@@ -22,18 +22,20 @@ Result<std::shared_ptr<const Animation>> Animation::Build(const Skeleton& skelet
   const Clip& source = binding.clip();
   made->hash_ = ContentHash(source);
   made->timeline_ = Timeline(source.duration, source.frame_rate);
-  made->events_ = POSED_TRY(EventTrack::Create(source.events, made->timeline_.period()));
+  made->events_ = POSED_TRY(EventTrack::Create(source, made->timeline_.period()));
   made->writes_state_ =
       !binding.writes(kToOwnTransform).empty() || !binding.writes(kToComponents).empty();
 
   PoseTracks tracks = TracksOfPose(binding);
   made->root_ = POSED_TRY(ExtractRoot(skeleton, source, tracks));
   made->baked_ = Bake(skeleton, source, tracks);
-  if (std::isinf(made->baked_.error)) return Invalid("its scales multiply to more than a float holds");
+  if (std::isinf(made->baked_.error))
+    return Invalid("its scales multiply to more than a float holds");
   if (made->root_ && made->root_->remainder) {
     const RootExtraction::Remainder& remainder = *made->root_->remainder;
-    tracks.joints[remainder.joint].translation = &remainder.translation;
-    tracks.joints[remainder.joint].rotation = &remainder.rotation;
+    PoseTracks::JointTracks& joint = tracks.joints[remainder.joint];
+    if (made->root_->driven.translation) joint.translation = &remainder.translation;
+    if (made->root_->driven.yaw) joint.rotation = &remainder.rotation;
     made->in_place_ = Bake(skeleton, source, tracks);
   }
   return made;

@@ -39,6 +39,7 @@ class Animation {
 
   // Null if it has no source of root motion, or does not drive it.
   const RootTrack* root_track() const { return root_ ? &root_->track : nullptr; }
+  RootChannels root_channels() const { return root_ ? root_->driven : RootChannels{}; }
   bool has_root_motion() const { return root_ && root_->track.moves(); }
 
   const BakedClip& baked() const { return baked_; }

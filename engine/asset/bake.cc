@@ -27,7 +27,7 @@ float LongestAxis(const Affine& matrix) {
 }
 
 FrameGrid MakeGrid(const Clip& clip) {
-  if (clip.duration == 0 || clip.frame_rate == 0) return {};
+  if (Timeline(clip.duration, clip.frame_rate).period() == Time::zero()) return {};
   const double frames = clip.duration * clip.frame_rate;
   const double intervals = std::max(1.0, std::ceil(frames - 0.01));
   const bool ends_on_a_frame = intervals == 1 || intervals - frames < 0.01;

@@ -148,14 +148,16 @@ Result<Binding> Binding::Compile(std::shared_ptr<const Clip> clip,
     binding.writes_.push_back(POSED_TRY(CompileWrites(*clip, tracks, *to, fates)));
   }
 
+  std::vector<Dropped> dropped;
   for (int i = 0; i < std::ssize(fates); ++i) {
     const Fate& fate = fates[i];
     if (fate.whole || clip->tracks[i].times.empty()) continue;
     const std::string_view reason = !fate.obstacle.empty() ? std::string_view(fate.obstacle)
                                     : fate.mapped          ? "no destination has that property"
                                                   : "no node matches its target, or several do";
-    binding.dropped_.push_back({i, fmt::format("{}: {}", Describe(clip->tracks[i]), reason)});
+    dropped.push_back({i, fmt::format("{}: {}", Describe(clip->tracks[i]), reason)});
   }
+  binding.dropped_ = std::make_shared<const std::vector<Dropped>>(std::move(dropped));
   binding.clip_ = std::move(clip);
   binding.destinations_ = std::move(destinations);
   return binding;

@@ -61,7 +61,10 @@ class Binding {
 
   const Clip& clip() const { return *clip_; }
   std::span<const Destination> destinations() const { return destinations_; }
-  std::span<const Dropped> dropped() const { return dropped_; }
+  std::span<const Dropped> dropped() const { return *dropped_; }
+
+  // The same list, for keeping without the clip.
+  const std::shared_ptr<const std::vector<Dropped>>& shared_dropped() const { return dropped_; }
 
   // By channel, then by slot.
   std::span<const Write> writes(size_t destination) const { return writes_[destination]; }
@@ -78,7 +81,7 @@ class Binding {
   std::shared_ptr<const Clip> clip_;
   std::vector<Destination> destinations_;
   std::vector<std::vector<Write>> writes_;
-  std::vector<Dropped> dropped_;
+  std::shared_ptr<const std::vector<Dropped>> dropped_;
 };
 
 }  // namespace posed

@@ -4,10 +4,14 @@
 
 namespace posed {
 
-Result<EventTrack> EventTrack::Create(std::span<const ClipEvent> events, Time period) {
+Result<EventTrack> EventTrack::Create(const Clip& clip, Time period) {
+  const std::vector<ClipEvent>& events = clip.events;
+  const auto words = std::make_shared<EventWords>(EventWords{clip.name, {}});
   EventTrack track;
+  track.words_ = words;
   for (uint32_t index = 0; index < events.size(); ++index) {
     const ClipEvent& event = events[index];
+    words->payloads.push_back(event.payload);
     const Time start = std::min(FromSeconds(event.time), period);
     track.edges_.push_back({start, index, event.end ? Edge::Kind::kStart : Edge::Kind::kMarker});
     if (!event.end) continue;

@@ -1,13 +1,22 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "engine/asset/clip.h"
 #include "engine/core/time.h"
 
 namespace posed {
+
+// All that a delivered event needs of its clip. Events can be kept for long, and must not keep a
+// deleted clip's frames in memory.
+struct EventWords {
+  std::string clip;
+  std::vector<Payload> payloads;
+};
 
 // A clip's markers and windows on the engine's clock.
 class EventTrack {
@@ -33,7 +42,9 @@ class EventTrack {
     }
   };
 
-  static Result<EventTrack> Create(std::span<const ClipEvent> events, Time period);
+  static Result<EventTrack> Create(const Clip& clip, Time period);
+
+  const std::shared_ptr<const EventWords>& words() const { return words_; }
 
   // In time order, and at equal times in the order they were made.
   std::span<const Edge> edges() const { return edges_; }
@@ -45,6 +56,7 @@ class EventTrack {
 
  private:
   std::vector<Edge> edges_;
+  std::shared_ptr<const EventWords> words_;
   std::vector<Window> windows_;
 };
 

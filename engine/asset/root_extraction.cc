@@ -77,6 +77,17 @@ class Chain {
     return all;
   }
 
+  RootChannels driven() const {
+    RootChannels driven;
+    for (const int joint : joints_) {
+      const auto [translation, rotation, scale] = tracks_.joints[joint];
+      const bool carries = joint != joints_.back() && (rotation != nullptr || scale != nullptr);
+      driven.translation |= translation != nullptr || carries;
+      driven.yaw |= rotation != nullptr;
+    }
+    return driven;
+  }
+
   Snapshot At(double seconds) const {
     Snapshot at;
     for (const int joint : joints_) {
@@ -168,7 +179,9 @@ Result<std::optional<RootExtraction>> ExtractRoot(const Skeleton& skeleton, cons
   const std::optional<Source> source = POSED_TRY(FindSource(skeleton, clip));
   if (!source) return std::nullopt;
   const Chain chain(skeleton, tracks, source->joint);
-  if (chain.tracks().empty()) return std::nullopt;
+  RootChannels driven = chain.driven();
+  if (!driven.translation && !driven.yaw) return std::nullopt;
+  driven.yaw |= clip.root_motion.forward.has_value();  // The rest pose may face another way.
 
   std::vector<double> times = Subdivide(KeyTimes(chain.tracks(), clip.duration), kKeysPerSecond);
   std::vector<Snapshot> snapshots;
@@ -186,11 +199,11 @@ Result<std::optional<RootExtraction>> ExtractRoot(const Skeleton& skeleton, cons
                                       MakeTrack(target, Channel::kRotation)};
   for (size_t i = 0; i < times.size(); ++i) {
     const Transform left = Undo(snapshots[i], keys[i]);
-    AppendKey(remainder.translation, times[i], left.translation);
-    AppendKey(remainder.rotation, times[i], left.rotation);
+    if (driven.translation) AppendKey(remainder.translation, times[i], left.translation);
+    if (driven.yaw) AppendKey(remainder.rotation, times[i], left.rotation);
   }
 
-  RootExtraction extraction{RootTrack(std::move(times), std::move(keys)), std::nullopt};
+  RootExtraction extraction{RootTrack(std::move(times), std::move(keys)), driven, std::nullopt};
   const Motion start = extraction.track.At({});
   if (extraction.track.moves() || glm::length(start.translation) + std::abs(start.yaw) > 1e-5) {
     POSED_TRY(Within("without its root motion", Validate(remainder.translation)));

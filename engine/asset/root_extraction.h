@@ -14,11 +14,12 @@ struct RootExtraction {
   // The source joint's tracks with the root's motion taken out.
   struct Remainder {
     int joint;
-    Track translation;
+    Track translation;  // Each has no keys unless the clip drives that part of the root.
     Track rotation;
   };
 
   RootTrack track;
+  RootChannels driven;
   std::optional<Remainder> remainder;  // Nothing if the root never leaves the origin.
 };
 

@@ -7,6 +7,12 @@
 
 namespace posed {
 
+// As with joints, only the clips that drive a part of the root count when it is blended.
+struct RootChannels {
+  bool translation = false;
+  bool yaw = false;
+};
+
 // Where a clip's root is, in the clip's model space. It is linear between its keys.
 class RootTrack {
  public:

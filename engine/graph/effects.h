@@ -23,26 +23,28 @@ struct Effects {
 
   bool wants_root_motion = false;
   Motion weighted_motion;
-  double motion_weight = 0;  // Of the clips that have a root track.
+  double translation_weight = 0;
+  double yaw_weight = 0;
 
   void Reset(bool root_motion) {
     events.clear();
     writers.clear();
     wants_root_motion = root_motion;
     weighted_motion = {};
-    motion_weight = 0;
+    translation_weight = yaw_weight = 0;
   }
 
-  void AddMotion(const Motion& delta, double weight) {
+  void AddMotion(const Motion& delta, RootChannels driven, double weight) {
     weighted_motion.translation += delta.translation * weight;
     weighted_motion.yaw += delta.yaw * weight;
-    motion_weight += weight;
+    translation_weight += driven.translation ? weight : 0;
+    yaw_weight += driven.yaw ? weight : 0;
   }
 
   // By the mixer's rule: weights are scaled down if they pass 1.
   Motion root_motion() const {
-    const double total = std::max(motion_weight, 1.0);
-    return {weighted_motion.translation / total, weighted_motion.yaw / total};
+    return {weighted_motion.translation / std::max(translation_weight, 1.0),
+            weighted_motion.yaw / std::max(yaw_weight, 1.0)};
   }
 };
 

@@ -21,7 +21,7 @@ enum class EventKind : uint8_t {
   kSkipped,
 };
 
-// It holds the version of the clip that it came from, which no edit can change.
+// No later edit of its clip can change it.
 struct Event {
   EventKind kind = EventKind::kMarker;
   bool interrupted = false;
@@ -30,11 +30,11 @@ struct Event {
   float weight = 0;
   Time time{};  // On the clip's own timeline.
   uint64_t skipped = 0;
-  std::shared_ptr<const Animation> animation{};
+  std::shared_ptr<const EventWords> words{};
 
   // Null unless it is of a marker or a window.
   const Payload* payload() const {
-    return kind <= EventKind::kWindowClosed ? &animation->source().events[index].payload : nullptr;
+    return kind <= EventKind::kWindowClosed ? &words->payloads[index] : nullptr;
   }
 };
 

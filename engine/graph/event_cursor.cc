@@ -30,7 +30,7 @@ Event& Tell(const Speaker& speaker, EventKind kind, Time time, uint32_t index = 
                                         .index = index,
                                         .weight = speaker.weight,
                                         .time = time,
-                                        .animation = speaker.animation});
+                                        .words = speaker.animation.events().words()});
 }
 
 // Closes the windows that hold only `before`, then opens those that hold only `after`.
@@ -39,7 +39,7 @@ void MoveWindows(std::optional<Place> before, std::optional<Place> after, bool i
   const auto holds = [](const EventTrack::Window& window, const std::optional<Place>& place) {
     return place && window.Holds(place->time, place->backwards);
   };
-  const std::span<const EventTrack::Window> windows = speaker.animation->events().windows();
+  const std::span<const EventTrack::Window> windows = speaker.animation.events().windows();
   for (const EventTrack::Window& window : windows) {
     if (!holds(window, before) || holds(window, after)) continue;
     Tell(speaker, EventKind::kWindowClosed, before->time, window.index).interrupted = interrupted;
@@ -55,8 +55,8 @@ class Route {
  public:
   Route(const Passage& passage, const Speaker& speaker)
       : passage_(passage),
-        timeline_(speaker.animation->timeline()),
-        track_(speaker.animation->events()),
+        timeline_(speaker.animation.timeline()),
+        track_(speaker.animation.events()),
         loop_(speaker.loop) {
     if (!passage.first) return;
     // What is played backwards begins at the end. A loop does so by running back over a wrap.
@@ -132,7 +132,8 @@ void EventCursor::Play(const Passage& passage, const Speaker& speaker) {
   if (passage.from == passage.to && !first.enters) return;
 
   const EventKind ending = speaker.loop == Loop::kOnce ? EventKind::kFinished : EventKind::kLooped;
-  if (const uint64_t count = route.CountEvents(); count > kMaxEventsInAStep) {
+  if (const uint64_t count = route.CountEvents();
+      count > kMaxEventsInAStep || route.size() - 1 > kMaxWrapsInAStep) {
     const Piece last = route[route.size() - 1];
     const bool finishes = last.arrives && ending == EventKind::kFinished;
     Tell(speaker, EventKind::kSkipped, last.to).skipped = count - (finishes ? 1 : 0);

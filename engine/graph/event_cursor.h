@@ -15,7 +15,7 @@ struct Passage {
 
 // The playback that events are told for, and where they go.
 struct Speaker {
-  const std::shared_ptr<const Animation>& animation;
+  const Animation& animation;
   Loop loop;
   Handle handle;
   float weight;
@@ -26,7 +26,8 @@ struct Speaker {
 // are those that hold its place, as long as it is heard.
 class EventCursor {
  public:
-  // A step that would tell more tells only how many.
+  // A step that would pass either of these tells only how many events it had.
+  static constexpr uint64_t kMaxWrapsInAStep = 16;
   static constexpr uint64_t kMaxEventsInAStep = 256;
 
   bool heard() const { return heard_; }

@@ -176,7 +176,7 @@ void Mixer::Emit(bool in_place, RecipeBook& book) const {
 }
 
 bool Mixer::Finished(const Playback& playback) const {
-  return playback.playhead.Finished((speed_ * playback.speed).backwards());
+  return playback.playhead.Finished(RunsBackwards(playback.speed));
 }
 
 void Mixer::Hash(Hasher& hasher) const {
@@ -202,7 +202,8 @@ Playback* Mixer::FindToContinue(const Animation& animation, std::optional<Loop> 
   for (size_t i = playbacks_.size(); i-- > 0;) {
     Playback& playback = playbacks_[i];
     const Playhead& playhead = playback.playhead;
-    if (&playhead.animation() != &animation || (loop && loop != playhead.loop())) continue;
+    if (playhead.animation().hash() != animation.hash() || (loop && loop != playhead.loop()))
+      continue;
     // A loop that was fading out is taken up again. What plays once is wanted from its start.
     if (playhead.loop() != Loop::kOnce || !playback.stopping) return &playback;
   }
@@ -215,9 +216,8 @@ Playback& Mixer::Start(std::shared_ptr<const Animation> animation, std::optional
   const Playback* leader = Leader();
   const Loop mode = loop.value_or(animation->source().loop.value_or(default_loop_));
   const Handle handle{++handles_given_};
-  Playback& playback = playbacks_.emplace_back(
-      Playback{Playhead(std::move(animation), handle, mode, (speed_ * speed).backwards(), start),
-               Ramp(0), speed});
+  Playback& playback = playbacks_.emplace_back(Playback{
+      Playhead(std::move(animation), handle, mode, RunsBackwards(speed), start), Ramp(0), speed});
   if (leader != nullptr && SharesPhase(playback)) AlignTo(*leader, events);
   return playback;
 }

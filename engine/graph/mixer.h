@@ -63,6 +63,9 @@ class Mixer {
                   std::optional<Time> start, Events& events);
   void RemoveStopped(Events& events);
 
+  // Also while the mixer is paused.
+  bool RunsBackwards(Speed speed) const { return speed.backwards() != speed_.backwards(); }
+
   bool SharesPhase(const Playback& playback) const;
   Playback* Leader();
   void AlignTo(const Playback& leader, Events& events);

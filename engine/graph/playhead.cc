@@ -23,7 +23,7 @@ Moment Playhead::InPhaseWith(const Playhead& other) const {
 
 void Playhead::PlayTo(Moment to, bool backwards, Presence presence, Effects& effects) {
   const Animation& animation = *animation_;
-  const Passage passage{moment_, to, to == moment_ ? backwards : to < moment_, !started_};
+  const Passage passage{moment_, to, to == moment_ ? backwards : to < moment_, fresh_};
   const bool counts = Weight(presence.weight) != Weight();
   // Most ticks of most clips have nothing to tell.
   const bool uneventful = cursor_.heard() && animation.events().edges().empty() &&
@@ -34,13 +34,14 @@ void Playhead::PlayTo(Moment to, bool backwards, Presence presence, Effects& eff
   } else if (!uneventful) {
     cursor_.Play(passage, AsSpeaker(presence.weight, effects.events));
   }
+  fresh_ &= to == moment_ && !cursor_.heard();
   moment_ = to;
   started_ = true;
   if (!counts) return;
 
   if (effects.wants_root_motion && animation.root_track() != nullptr) {
     effects.AddMotion(animation.root_track()->Delta(animation.timeline(), passage.from, to, loop_),
-                      presence.weight);
+                      animation.root_channels(), presence.weight);
   }
   if (animation.writes_state()) effects.writers.push_back({&animation, time(), presence.weight});
 }
@@ -61,7 +62,13 @@ void Playhead::Silence(float weight, Events& events) {
 }
 
 void Playhead::Hash(Hasher& hasher) const {
-  hasher.Add(animation_->hash()).Add(moment_).Add(carry_).Add(handle_).Add(loop_).Add(started_);
+  hasher.Add(animation_->hash())
+      .Add(moment_)
+      .Add(carry_)
+      .Add(handle_)
+      .Add(loop_)
+      .Add(started_)
+      .Add(fresh_);
   cursor_.Hash(hasher);
 }
 

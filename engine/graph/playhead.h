@@ -72,7 +72,7 @@ class Playhead {
 
  private:
   Speaker AsSpeaker(float weight, Events& events) const {
-    return {animation_, loop_, handle_, weight, events};
+    return {*animation_, loop_, handle_, weight, events};
   }
 
   std::shared_ptr<const Animation> animation_;
@@ -81,6 +81,7 @@ class Playhead {
   Handle handle_;
   Loop loop_;
   bool started_ = false;
+  bool fresh_ = true;  // It has neither moved nor been heard, so its beginning is still to come.
   EventCursor cursor_;
 };
 

@@ -37,12 +37,13 @@ Pose PoseBeneath(const Skeleton& skeleton, const FrozenPose* held) {
 }
 
 // An additive clip's channels are taken over the rest pose, so applying one twice adds nothing.
-void WritePose(const Skeleton& skeleton, const Animation& animation, Time time, Pose& pose) {
-  if (!animation.additive()) {
+void WritePose(const Skeleton& skeleton, const Animation& animation, bool in_place, Time time,
+               Pose& pose) {
+  if (!animation.additive() && !(in_place && animation.root_track() != nullptr)) {
     animation.binding().Evaluate(ToSeconds(time), kToPose, {pose.local, pose.curves});
     return;
   }
-  const Pose composed = SamplePose(skeleton, animation.baked(), time);
+  const Pose composed = SamplePose(skeleton, animation.in_place(), time);
   for (const auto& [track, channel, slot, count] : animation.binding().writes(kToPose)) {
     if (channel == Channel::kCurves) std::copy_n(&composed.curves[slot], count, &pose.curves[slot]);
     if (channel == Channel::kTranslation)
@@ -106,18 +107,18 @@ Status Actor::SetField(const command::SetField& set, Tick tick) {
 }
 
 Result<Outcome> Actor::ApplyClip(const command::ApplyClip& apply, Tick tick) {
-  auto animation = POSED_TRY(character_->Find(apply.clip));
+  const auto animation = POSED_TRY(character_->Find(apply.clip));
   const Time given = POSED_TRY(ToPlaybackTime(apply.time));
   const Time time = animation->timeline().Locate(given, Loop::kOnce).offset;
   if (!animation->binding().writes(kToPose).empty()) {
     const Skeleton& skeleton = character_->skeleton();
     Pose pose = PoseBeneath(skeleton, mixer_.held());
-    WritePose(skeleton, *animation, time, pose);
+    WritePose(skeleton, *animation, view_.root_motion.mode != RootMotionMode::kOff, time, pose);
     mixer_.Hold(std::make_shared<const FrozenPose>(Freeze(skeleton, pose)));
   }
   const Effects::Writer writer{animation.get(), time, 1};
   WriteState({&writer, 1}, tick);
-  return Outcome{.applied = std::move(animation)};
+  return Outcome{.unbound = animation->binding().shared_dropped()};
 }
 
 void Actor::Upgrade(const std::shared_ptr<const Character>& newer) {

@@ -93,8 +93,8 @@ struct Batch {
 
 // What became of a command that was no error.
 struct Outcome {
-  Handle handle = Handle::kNone;               // Of what it started.
-  std::shared_ptr<const Animation> applied{};  // By ApplyClip. It knows its unbound tracks.
+  Handle handle = Handle::kNone;                                   // Of what it started.
+  std::shared_ptr<const std::vector<Binding::Dropped>> unbound{};  // For ApplyClip.
 };
 
 struct BatchResult {

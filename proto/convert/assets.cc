@@ -217,16 +217,21 @@ void Write(const ClipEvent& in, v1::ClipEvent& out) {
   if (in.end) out.set_end(*in.end);
 }
 
-void Write(std::span<const Binding::Dropped> in,
-           google::protobuf::RepeatedPtrField<v1::UnboundTrack>& out) {
+void UnboundWriter::Write(std::span<const Binding::Dropped> in,
+                          google::protobuf::RepeatedPtrField<v1::UnboundTrack>& out) {
+  constexpr size_t kMaxBytes = 1'000'000;
   for (const Binding::Dropped& dropped : in) {
+    if (bytes_ > kMaxBytes && !out.empty()) return;
     v1::UnboundTrack& message = *out.Add();
     message.set_track(dropped.track);
-    message.set_reason(dropped.reason);
+    if (bytes_ <= kMaxBytes) message.set_reason(dropped.reason);
+    bytes_ += message.ByteSizeLong();
   }
 }
 
-void Write(const Animation& in, v1::ClipInfo& out) {
+namespace {
+
+void WriteClipInfo(const Animation& in, UnboundWriter& unbound, v1::ClipInfo& out) {
   const Clip& clip = in.source();
   out.set_name(clip.name);
   out.set_skeleton(clip.skeleton);
@@ -241,7 +246,14 @@ void Write(const Animation& in, v1::ClipInfo& out) {
   out.set_has_root_motion(in.has_root_motion());
   out.set_event_count(static_cast<uint32_t>(clip.events.size()));
   if (clip.loop) out.set_loop(ToProto(*clip.loop));
-  Write(in.unbound(), *out.mutable_unbound_tracks());
+  unbound.Write(in.unbound(), *out.mutable_unbound_tracks());
+}
+
+}  // namespace
+
+void Write(const Animation& in, v1::ClipInfo& out) {
+  UnboundWriter unbound;
+  WriteClipInfo(in, unbound, out);
 }
 
 void Write(const Character& in, v1::AssetInfo& out) {
@@ -255,7 +267,10 @@ void Write(const Character& in, v1::AssetInfo& out) {
 void Write(const Character& in, v1::GetAssetResponse& out) {
   Write(in, *out.mutable_asset());
   Write(in.skeleton(), *out.mutable_skeleton());
-  for (const auto& [name, animation] : in.animations()) Write(*animation, *out.add_clips());
+  UnboundWriter unbound;
+  for (const auto& [name, animation] : in.animations()) {
+    WriteClipInfo(*animation, unbound, *out.add_clips());
+  }
   for (const std::string& warning : in.warnings()) out.add_warnings(Printable(warning));
 }
 

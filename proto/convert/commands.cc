@@ -117,12 +117,13 @@ Result<Batch> Read(const v1::Batch& in) {
 void Write(const BatchResult& in, v1::ApplyResponse& out) {
   out.set_tick(Number(in.tick));
   out.set_repeated_batch(in.repeated);
+  UnboundWriter unbound;
   for (const Result<Outcome>& outcome : in.outcomes) {
     v1::CommandResult& result = *out.add_results();
     if (outcome) {
       result.set_outcome(v1::OUTCOME_DONE);
       result.set_handle(static_cast<uint32_t>(outcome->handle));
-      if (outcome->applied) Write(outcome->applied->unbound(), *result.mutable_unbound_tracks());
+      if (outcome->unbound) unbound.Write(*outcome->unbound, *result.mutable_unbound_tracks());
     } else {
       result.set_outcome(v1::OUTCOME_ERROR);
       result.set_code(GrpcCode(outcome.error().code));

@@ -12,7 +12,7 @@ void Write(const WorldEvent& in, v1::Event& out) {
   out.set_actor(Number(in.actor));
   out.set_generation(in.generation);
   out.set_kind(static_cast<v1::EventKind>(static_cast<int>(event.kind) + 1));
-  out.set_clip(event.animation->name());
+  out.set_clip(event.words->clip);
   out.set_handle(static_cast<uint32_t>(event.handle));
   out.set_time(ToSeconds(event.time));
   out.set_weight(event.weight);

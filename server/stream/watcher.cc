@@ -26,15 +26,22 @@ void Watcher::OnFrame(const std::shared_ptr<const Frame>& frame) {
   if (settings_.rate != 0) {
     // A flick of slack, for tick rates that do not divide a second evenly.
     const int64_t slot = (frame->time() + Time(1)) / (kSecond / settings_.rate);
-    if (std::exchange(newest_slot_, slot) == slot) return;
+    if (std::exchange(newest_slot_, slot) == slot) {
+      if (frame->end_sequence() > newest_end_) passed_over_ = frame;
+      return;
+    }
   }
+  passed_over_.reset();
+  newest_end_ = frame->end_sequence();
   newest_ = frame;
   Wake();
 }
 
 void Watcher::OnClose(const Error& reason) {
   const std::scoped_lock lock(mutex_);
-  if (!ending_) ending_ = Failure(reason);
+  if (ending_) return;
+  if (passed_over_) newest_ = std::move(passed_over_);
+  ending_ = Failure(reason);
   Wake();
 }
 
@@ -101,7 +108,12 @@ void Watcher::SelectActors() {
 
 void Watcher::SelectEvents() {
   events_.clear();
-  interval_.events_lost = log_->Read(interval_.first_sequence, frame_->end_sequence(), events_);
+  if (interval_.first_sequence == frame_->end_sequence()) return;
+  // The frame has its own, so a reader that keeps up loses none however many one tick has.
+  const std::span<const WorldEvent> own = frame_->events();
+  interval_.events_lost =
+      log_->Read(interval_.first_sequence, frame_->end_sequence() - own.size(), events_);
+  events_.insert(events_.end(), own.begin(), own.end());
   if (settings_.actors.empty()) return;
   std::erase_if(events_, [&](const WorldEvent& event) {
     return !std::ranges::binary_search(settings_.actors, event.actor);

@@ -90,7 +90,9 @@ class Watcher : public FrameListener, public std::enable_shared_from_this<Watche
   std::mutex mutex_;
   Activity activity_ = Activity::kIdle;
   std::shared_ptr<const Frame> newest_;
-  int64_t newest_slot_ = -1;  // Which of the rate's intervals it lies in.
+  int64_t newest_slot_ = -1;                  // Which of the rate's intervals it lies in.
+  uint64_t newest_end_ = 0;                   // Its end_sequence.
+  std::shared_ptr<const Frame> passed_over_;  // For the rate, but with events that are owed.
   std::optional<Status> ending_;
   bool cancelled_ = false;
   bool started_ = false;

@@ -22,6 +22,7 @@ class FakeTransport : public WatchTransport {
     for (const uint32_t index : part.actors.first(count)) {
       message_ += fmt::format(" {}", Number(part.frame.actor(index).id));
     }
+    events += part.events.size();
     return {part.events.size(), count};
   }
 
@@ -37,6 +38,7 @@ class FakeTransport : public WatchTransport {
   }
 
   std::vector<std::string> log;
+  size_t events = 0;
   std::atomic<bool> writing = false;
   std::atomic<bool> ended = false;
 
@@ -51,13 +53,13 @@ class Watching : public ::testing::Test {
  protected:
   void Start(uint64_t actors, const WatchSettings& settings = {}) {
     Must(world_.Apply(SpawnDots(1, actors)));
-    watcher_ =
-        std::make_shared<Watcher>(settings, std::make_shared<EventLog>(), transport_, worker_);
+    watcher_ = std::make_shared<Watcher>(settings, log_, transport_, worker_);
   }
 
   std::weak_ptr<const Frame> Publish() {
     const auto frame = std::make_shared<Frame>();
     world_.Step(*frame);
+    log_->Append(frame->events());
     watcher_->OnFrame(frame);
     Settle();
     return frame;
@@ -77,6 +79,7 @@ class Watching : public ::testing::Test {
   }
 
   World world_{60, DotLibrary()};
+  std::shared_ptr<EventLog> log_ = std::make_shared<EventLog>();
   FakeTransport transport_;
   ThreadPool worker_{1};
   std::shared_ptr<Watcher> watcher_;
@@ -95,6 +98,41 @@ TEST_F(Watching, AStalledReaderHoldsTwoFramesAndThenJumpsToTheNewest) {
   EXPECT_THAT(Read(),
               ElementsAre("1.0: 1 2", "1.1: 3 4", "1.2: 5", "50.0: 1 2", "50.1: 3 4", "50.2: 5"));
   EXPECT_EQ(held(), 0);
+}
+
+class WatchingEvents : public Watching {
+ protected:
+  // Each actor fires `markers` events on the next tick.
+  void Fire(uint64_t actors, size_t markers) {
+    const Clip clip{.name = "noisy", .events = std::vector<ClipEvent>(markers)};
+    const auto dot = Must(DotLibrary()->begin()->second->WithClip(clip));
+    world_.SetLibrary(std::make_shared<Library>(Library{{dot->name(), dot}}));
+    Batch batch;
+    for (uint64_t id = 1; id <= actors; ++id) {
+      batch.commands.push_back({ActorId{id}, command::Play{"noisy"}});
+    }
+    Must(world_.Apply(batch));
+  }
+};
+
+TEST_F(WatchingEvents, AReaderThatKeepsUpLosesNothingOfATickThatOverflowsTheLog) {
+  Start(300, {.actors = {ActorId{1}}});
+  Publish();
+  Fire(300, 250);
+  Publish();
+  Read();
+  EXPECT_EQ(transport_.events, 250U);
+}
+
+TEST_F(WatchingEvents, ThoseThatARateHeldBackAreSentBeforeTheEnd) {
+  Start(1, {.rate = 1});
+  Publish();
+  Fire(1, 3);
+  Publish();
+  Publish();
+  watcher_->OnClose(kDeleted);
+  EXPECT_THAT(Read(), ElementsAre("1.0: 1", "3.0: 1", "deleted"));
+  EXPECT_EQ(transport_.events, 3U);
 }
 
 TEST_F(Watching, SendsTheNamedActorsOnceEachAndInOrder) {

@@ -74,6 +74,11 @@ TEST(Bake, AJointThatShrinksToNothingStaysFinite) {
   EXPECT_LE(WorstError(*stick, *animation, 200), oracle::kBakingBound);
 }
 
+TEST(Bake, AClipTooShortToPlayHoldsItsFirstPose) {
+  const Block block = BakeOne(Moves(kRoot, {{0, kAxisX}, {1e-320, kAxisY}}));
+  EXPECT_EQ(block.encoding, Encoding::kConstant);
+}
+
 TEST(Bake, AClipWhosePoseOverflowsIsRefused) {
   const Vec3 huge(1e9F);
   const Clip clip = MakeClip("a", {Scales(kRoot, {{0, huge}}), Scales(kArm, {{0, huge}})});
@@ -83,7 +88,8 @@ TEST(Bake, AClipWhosePoseOverflowsIsRefused) {
   const auto deep = Must(Skeleton::Create(definition));
   Clip deeper = clip;
   for (int joint = kHand; joint < deep->joint_count(); ++joint) {
-    AppendKey(deeper.tracks.emplace_back(MakeTrack(TargetOf(*deep, joint), Channel::kScale)), 0, huge);
+    AppendKey(deeper.tracks.emplace_back(MakeTrack(TargetOf(*deep, joint), Channel::kScale)), 0,
+              huge);
   }
   EXPECT_TRUE(Animation::Create(*deep, clip));
   EXPECT_TRUE(Fails(Animation::Create(*deep, deeper), ErrorCode::kInvalid, "clip 'a'", "scales"));

@@ -134,6 +134,14 @@ TEST(Events, AClipAtWeightZeroFiresNothing) {
   EXPECT_EQ(Told(stage, 1), "[w");
 }
 
+TEST(Events, AClipThatWaitsUnheardAtItsStartStillBeginsThere) {
+  Stage stage = Playing({{0, "m"}});
+  const Handle handle = stage.Do(Play{.clip = "a", .weight = 0, .speed = 0});
+  EXPECT_EQ(Told(stage, 3), "");
+  stage.Do(SetPlayback{handle, 1.0F, 1});
+  EXPECT_EQ(Told(stage, 3), "m");
+}
+
 TEST(Events, InASynchronizedBlendOnlyTheHeaviestFires) {
   Stage stage(StickCharacter({WithEvents({{0.5, "walk"}}), WithEvents({{0.25, "run"}}, 0.5, "b")}));
   stage.Do(command::SetMixer{.synchronized = true});
@@ -150,8 +158,10 @@ TEST(Events, InASynchronizedBlendOnlyTheHeaviestFires) {
 
 TEST(Events, ADeliveredEventOutlivesItsClip) {
   std::vector<WorldEvent> events;
+  std::weak_ptr<const Animation> animation;
   {
     const auto first = StickCharacter({WithEvents({{0, "old"}})});
+    animation = Must(first->Find("a"));
     Stage stage(first);
     stage.Do(Play{"a"});
     stage.world().SetLibrary(LibraryOf(Must(first->WithClip(WithEvents({{0, "new"}})))));
@@ -159,6 +169,7 @@ TEST(Events, ADeliveredEventOutlivesItsClip) {
     events = stage.TakeEvents();
   }
   EXPECT_EQ(Spell(events.at(0).what), "old");
+  EXPECT_TRUE(animation.expired());
 }
 
 TEST(Events, MarkersInAnIntervalCanBeListed) {
@@ -182,6 +193,10 @@ TEST(Events, ATinyLoopAtAHugeSpeedTellsOnlyHowManyItSkipped) {
   stage.Do(Play{.clip = "a", .speed = 1000});
   // 10 s of playback are a million passes, each with a marker and an end.
   EXPECT_EQ(Told(stage, 1), "skipped:2000000");
+
+  Stage slow = Playing({}, 1);
+  slow.Do(Play{.clip = "a", .speed = 20});
+  EXPECT_EQ(Told(slow, 1), "skipped:20");
 }
 
 TEST(Events, TooManyWindowsAtOnceAreRefused) {

@@ -87,7 +87,7 @@ TEST_F(Fields, SettingOneChecksItsNameAndType) {
 
 TEST_F(Fields, ApplyingAClipWritesWhatItCanAndNamesTheRest) {
   Do(ApplyClip{"lift"});
-  const auto unbound = Must(Try(ApplyClip{"mixed", 9})).applied->unbound();
+  const auto unbound = *Must(Try(ApplyClip{"mixed", 9})).unbound;
   ASSERT_EQ(unbound.size(), 2U);
   EXPECT_EQ(unbound[0].track, 0);
   EXPECT_NE(unbound[0].reason.find("not editable"), std::string::npos);

@@ -143,6 +143,21 @@ TEST_F(MixerTest, AskingAgainWithNoFadeCutsAFadeShort) {
   EXPECT_TRUE(Fails(Try(Stop{up}), ErrorCode::kNotFound, "has stopped"));
 }
 
+TEST_F(MixerTest, UploadingTheSameClipAgainDoesNotRestartIt) {
+  const Handle slide = Do(SwitchTo{"slide"});
+  world().SetLibrary(LibraryOf(Clips()));
+  EXPECT_EQ(Do(SwitchTo{"slide"}), slide);
+}
+
+TEST_F(MixerTest, AClipStartedBackwardsWhilePausedWaitsAtItsEnd) {
+  Do(SetMixer{.speed = 0});
+  Do(Play{.clip = "slide", .loop = Loop::kOnce, .speed = -1});
+  Run(5);
+  Do(SetMixer{.speed = 1});
+  Run(15);
+  EXPECT_NEAR(leg().z, 0.75, 1e-4);
+}
+
 TEST_F(MixerTest, SwitchingBackTakesUpTheSameLoopWithoutAJump) {
   const Handle slide = Do(Play{"slide"});
   Do(SwitchTo{"out", 1});

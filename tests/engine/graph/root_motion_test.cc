@@ -25,6 +25,7 @@ std::shared_ptr<const Character> Walks() {
       MakeClip("facing_x",
                {Moves(kRoot, {{0, {5, 0, 7}}, {1, {6, 0, 7}}}), Turns(kRoot, {{0, Ry(90)}})}),
       MakeClip("still", {Moves(kRoot, {{0, {3, 0, 0}}})}),
+      MakeClip("turn", {Turns(kRoot, {{0, Ry(0)}, {1, Ry(90)}})}),
       MakeClip("wave", {Turns(kArm, {{0, Rz(0)}, {1, Rz(90)}})}),
   });
 }
@@ -81,6 +82,23 @@ TEST(RootMotion, BlendsByTheWeightsOfTheClipsThatHaveAny) {
   stage.Do(Play{"wave"});
   stage.Run(60);
   EXPECT_TRUE(Near(stage.actor().view().placement.position, {0.25, 0, 0.75}));
+}
+
+TEST(RootMotion, AClipThatOnlyTurnsDoesNotSlowOneThatOnlyTravels) {
+  Stage stage(Walks());
+  stage.Do(SetRootMotion{RootMotionMode::kReported});
+  stage.Do(Play{"ahead"});
+  stage.Do(Play{"turn"});
+  stage.Run(1);
+  EXPECT_TRUE(Near(stage.actor().view().root_motion.delta.translation, {0, 0, 1 / 60.0}, 1e-6));
+  EXPECT_NEAR(stage.actor().view().root_motion.delta.yaw, Radians(1.5), 1e-6);
+}
+
+TEST(RootMotion, IsTakenOutOfAnAppliedClipToo) {
+  Stage stage(Walks());
+  stage.Do(SetRootMotion{RootMotionMode::kReported});
+  stage.Do(command::ApplyClip{"corner", 1});
+  EXPECT_TRUE(Near(stage.pose().model[kLeg].origin, {1, 0, 0}));
 }
 
 TEST(RootMotion, SeekingMovesNothing) {
