@@ -20,7 +20,9 @@ Batch Crowd() {
     const ActorId id{static_cast<uint64_t>(i + 1)};
     const int row = i / kActorsInARow;
     const DVec3 position = DVec3(i % kActorsInARow, 0, -row) * kSpacing;
-    batch.commands.push_back({id, command::Spawn{"mannequin", {.position = position}}});
+    // Nobody applies what is reported, so they walk on the spot and the crowd stays together.
+    batch.commands.push_back(
+        {id, command::Spawn{"mannequin", {.position = position}, RootMotionMode::kReported}});
     batch.commands.push_back({id, command::Play{.clip = kClips[i % kClips.size()],
                                                 .loop = Loop::kRepeat,
                                                 .start_time = i * 0.137}});
