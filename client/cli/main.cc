@@ -6,6 +6,7 @@ int main(int argc, char** argv) {
     AddFileCommands(program);
     AddConvertCommand(program);
     AddAssetCommands(program);
+    AddClipCommands(program);
     AddWorldCommands(program);
     AddDriveCommands(program);
     AddApplyCommand(program);

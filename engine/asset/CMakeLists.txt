@@ -3,4 +3,5 @@ posed_library(asset
           event_track.cc knots.cc path_hash.cc pose_layout.cc root_extraction.cc root_track.cc
           skeleton.cc timeline.cc track.cc value.cc
           basis.cc trim.cc
+          clip_edit.cc clip_edit_keys.cc marker_list.cc property.cc
   PUBLIC posed::core)

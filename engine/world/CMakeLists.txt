@@ -1,4 +1,4 @@
 posed_library(world
-  SOURCES actor.cc batch_log.cc frame.cc placement.cc world.cc
+  SOURCES actor.cc actor_property.cc batch_log.cc frame.cc placement.cc world.cc
   PUBLIC posed::graph
   PRIVATE TBB::tbb)

@@ -1,4 +1,4 @@
 # Between the messages and the engine's types, for the daemon and posectl alike.
 posed_library(convert
-  SOURCES actors.cc assets.cc commands.cc events.cc poses.cc types.cc values.cc
+  SOURCES actors.cc assets.cc clips.cc commands.cc events.cc poses.cc types.cc values.cc
   PUBLIC posed::proto posed::world)

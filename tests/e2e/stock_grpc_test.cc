@@ -149,7 +149,7 @@ TEST_F(StockGrpc, HealthAndReflectionAnswer) {
   constexpr int kListServices = 7;
 
   EXPECT_EQ(Exchange(health, Field(1, "")), serving);
-  for (const std::string name : {"AssetService", "WorldService", "StreamService"}) {
+  for (const std::string name : {"AssetService", "ClipService", "WorldService", "StreamService"}) {
     EXPECT_EQ(Exchange(health, Field(1, "posed.v1." + name)), serving);
     EXPECT_THAT(Exchange(reflection, Field(kListServices, "*")), HasSubstr("posed.v1." + name));
   }

@@ -8,6 +8,7 @@ namespace posed::cli {
 
 void AddFileCommands(Command program);   // inspect, sample
 void AddAssetCommands(Command program);  // upload, asset
+void AddClipCommands(Command program);   // clip
 void AddWorldCommands(Command program);  // world
 void AddDriveCommands(Command program);  // spawn, play, set-field and the like
 void AddApplyCommand(Command program);
