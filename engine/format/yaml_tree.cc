@@ -26,6 +26,16 @@ struct Lines {
   std::vector<int> tabbed;  // The lines, in order, that have a tab before their content.
 };
 
+// What text pasted from a web page brings along, which the parser would misread or not explain.
+Status CheckNotPasted(std::string_view line) {
+  if (line.starts_with("```")) return Invalid("this line is a Markdown fence; remove it");
+  const size_t space = line.find("\u00a0");
+  if (space == std::string_view::npos || line.find_first_of("\"'#") < space) return {};
+  const std::string_view before = Trim(line.substr(0, space));
+  if (!before.empty() && before != "-" && !before.ends_with(':')) return {};
+  return Invalid("this line has a no-break space (U+00A0) where YAML needs a plain one");
+}
+
 Result<Lines> SplitLines(std::string_view file, std::string_view text) {
   Lines lines;
   for (int number = 1; !text.empty(); ++number) {
@@ -35,6 +45,9 @@ Result<Lines> SplitLines(std::string_view file, std::string_view text) {
     // yaml-cpp takes some of these for the end of the file.
     if (std::ranges::any_of(line, [](unsigned char c) { return c < ' ' && c != '\t'; })) {
       return Invalid("{}:{}: this line has a control character, so it is not YAML", file, number);
+    }
+    if (const Status clean = CheckNotPasted(line); !clean) {
+      return Invalid("{}:{}: {}", file, number, clean.error().message);
     }
     const size_t indent = line.find_first_not_of(" \t");
     if (indent != std::string_view::npos) {

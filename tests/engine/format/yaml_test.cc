@@ -87,6 +87,13 @@ TEST(Yaml, ExplainsTabsExceptInBracketsWhereTheyAreLegal) {
   EXPECT_EQ(Must(Must(Parse("{\n\t\"a\": 1\n}"))["a"].Integer()), 1);
 }
 
+TEST(Yaml, ExplainsWhatPastingFromAWebPageLeaves) {
+  EXPECT_TRUE(Fails(Parse("```yaml\na: 1\n```"), kInvalid, "f.yaml:1:", "Markdown fence"));
+  EXPECT_TRUE(Fails(Parse("a: 1\nb:\u00a02"), kInvalid, "f.yaml:2:", "no-break space"));
+  EXPECT_TRUE(Fails(Parse("a:\n\u00a0 b: 2"), kInvalid, "f.yaml:2:", "no-break space"));
+  EXPECT_EQ(Must(Must(Parse("a: b\u00a0c"))["a"].Text()), "b\u00a0c");
+}
+
 TEST(Yaml, RefusesWhatIsNotOneDocument) {
   for (const char* text : {"a: 1\nb: [", "a: 1\nb: *c", "a: 1\n--- b", "a: 1\nb: \x04", "\n,",
                            "a: 1\n[b]: 2", "a: 1\nb: !c d", "a: 1\nb: 'c\nd: 1\n"}) {
