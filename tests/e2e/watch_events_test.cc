@@ -126,21 +126,21 @@ TEST_F(Walker, ADespawnedActorsWindowStillCloses) {
 }
 
 TEST_F(Walker, EventsTooManyForOneMessageAreJoined) {
-  constexpr int kActors = 600;
+  constexpr int kActors = 800;
   client::Batch batch;
   batch.Despawn(1);
   for (int actor = 2; actor < 2 + kActors; ++actor) {
     batch.Spawn(actor, "rig");
-    batch.Play(actor, "walk").set_speed(200);  // 20 passes of 4 events in a tick.
+    batch.Play(actor, "walk").set_speed(150);  // 15 passes of 4 events in a tick.
   }
   Must(client_.Apply("w", batch));
   client::Watcher watcher = Watch();
   const client::Frame frame = FramesUntil(watcher, Step()).back();
   EXPECT_GT(frame.ByteSizeLong(), 1 << 20);
   EXPECT_EQ(frame.actors_size(), kActors);
-  ASSERT_EQ(frame.events_size(), kActors * 80);
+  ASSERT_EQ(frame.events_size(), kActors * 60);
   for (int i = 0; i < frame.events_size(); ++i) ASSERT_EQ(frame.events(i).sequence(), i + 1);
-  EXPECT_EQ(frame.end_sequence(), kActors * 80 + 1);
+  EXPECT_EQ(frame.end_sequence(), kActors * 60 + 1);
 }
 
 TEST_F(Walker, RootMotionAddsUpAcrossSkippedFramesAndIsAbsentWhileOff) {
