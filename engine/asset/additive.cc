@@ -6,6 +6,7 @@
 
 #include "engine/asset/actor_binding.h"
 #include "engine/asset/knots.h"
+#include "engine/asset/limits.h"
 #include "engine/core/text.h"
 
 namespace posed {
@@ -87,17 +88,22 @@ Track Resampled(const Track& track, const std::vector<double>& times) {
   return out;
 }
 
-void TakeDifference(Track& track, const Baseline& baseline, std::optional<double> moment,
-                    double duration) {
+// `numbers` counts what resampling has made so far.
+Status TakeDifference(Track& track, const Baseline& baseline, std::optional<double> moment,
+                      double duration, size_t& numbers) {
   if (std::vector<const Track*> moving = baseline.moving_tracks(); !moment && !moving.empty()) {
     moving.push_back(&track);
-    track = Resampled(track, Subdivide(KeyTimes(moving, duration), kKeysPerSecond));
+    const std::vector<double> times = Subdivide(KeyTimes(moving, duration), kKeysPerSecond);
+    numbers += times.size() * (1 + track.width);
+    POSED_TRY(CheckCount(numbers, "numbers in the difference", limits::kAssetNumbers));
+    track = Resampled(track, times);
   }
   const int parts = track.stride() / track.width;
   for (size_t i = 0; i < track.times.size() * parts; ++i) {
     baseline.Subtract(moment.value_or(track.times[i / parts]), parts == 3 && i % 3 != 1,
                       std::span(track.values).subspan(i * track.width, track.width));
   }
+  return {};
 }
 
 }  // namespace
@@ -118,11 +124,12 @@ Result<Clip> MakeAdditive(Clip clip, const Skeleton& skeleton, const AdditiveRef
     baselines.try_emplace(write.track - own.clip().tracks.data(), write, skeleton,
                           reference_tracks);
   }
+  size_t numbers = 0;
   for (size_t i = 0; i < clip.tracks.size(); ++i) {
     Track& track = clip.tracks[i];
     if (track.channel == Channel::kField || track.times.empty()) continue;
-    TakeDifference(track, baselines.try_emplace(i, track).first->second, reference.time,
-                   clip.duration);
+    POSED_TRY(TakeDifference(track, baselines.try_emplace(i, track).first->second, reference.time,
+                             clip.duration, numbers));
   }
   clip.additive = true;
   return clip;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "engine/asset/actor_binding.h"
+#include "engine/asset/target_matching.h"
 #include "engine/core/text.h"
 
 namespace posed {
@@ -81,13 +81,9 @@ Track MakeTrack(const Skeleton& skeleton, const Property& property) {
 }
 
 Result<Routes> Routes::Of(const Skeleton& skeleton, const Clip& clip, const Target* extra) {
-  // With no keys it is cheap to copy, and has no writes that could collide halfway through an edit.
-  const auto outline = std::make_shared<Clip>(Clip{.name = clip.name, .map = clip.map});
-  for (const Track& track : clip.tracks) outline->tracks.push_back({track.target});
-  if (extra != nullptr) outline->tracks.push_back({*extra});
-  const Binding binding = POSED_TRY(BindToActor(skeleton, outline));
+  const std::vector<Mapping> mappings = POSED_TRY(MatchTargets(skeleton, clip, extra));
   Routes routes(skeleton);
-  for (const Mapping& mapping : binding.destinations()[kToComponents].mappings) {
+  for (const Mapping& mapping : mappings) {
     routes.nodes_.emplace(ToString(mapping.target), mapping.element);
   }
   return routes;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <new>
 #include <set>
 #include <tuple>
@@ -9,6 +10,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/asset/target_matching.h"
 #include "engine/core/text.h"
 #include "engine/format/bvh_writer.h"
 #include "engine/format/detect.h"
@@ -49,26 +51,6 @@ Result<std::vector<Clip>> ChooseClips(const SourceAsset& asset, const ExportOpti
   return asset.clips;
 }
 
-struct Place {
-  int node;
-  int first_curve = 0;
-};
-
-std::optional<Place> Locate(const Skeleton& skeleton, const Clip& clip, const Target& target) {
-  const std::string hash = fmt::format("0x{:016x}", static_cast<uint64_t>(target.hash));
-  for (const MapEntry& entry : clip.map) {
-    if (entry.from != target.path && entry.from != target.name && entry.from != hash) continue;
-    if (const Result<int> node = skeleton.FindNode(entry.to))
-      return Place{*node, entry.first_curve};
-  }
-  for (const std::optional<int> node :
-       {skeleton.FindPath(target.path), skeleton.Resolve(target.hash),
-        skeleton.FindUniqueName(target.name)}) {
-    if (node) return Place{*node};
-  }
-  return std::nullopt;
-}
-
 // Gives the track a number for each of `curves`. Those that it did not drive stay at rest.
 void FitCurves(Track& track, std::span<const Curve> curves, int first, bool additive) {
   std::vector<float> values;
@@ -85,39 +67,53 @@ void FitCurves(Track& track, std::span<const Curve> curves, int first, bool addi
   track.width = static_cast<int>(curves.size());
 }
 
-// Points the track at the node that it drives, if there is one.
-bool Retarget(const Skeleton& skeleton, const Clip& clip, Track& track) {
-  const std::optional<Place> place = Locate(skeleton, clip, track.target);
-  if (!place) return false;
+// A copy of the track that is aimed at its node, if the node has a place for it.
+std::optional<Track> Aim(const Skeleton& skeleton, const Mapping& to, bool additive, Track track) {
   if (track.channel == Channel::kCurves) {
-    if (place->node == kActorNode) return false;
-    const auto [first, count] = skeleton.curves_of(place->node);
-    if (count == 0) return false;
-    FitCurves(track, skeleton.curves().subspan(first, count), place->first_curve, clip.additive);
+    if (to.element == kActorNode) return std::nullopt;
+    const auto [first, count] = skeleton.curves_of(to.element);
+    if (count == 0) return std::nullopt;
+    FitCurves(track, skeleton.curves().subspan(first, count), to.first_curve, additive);
   }
-  track.target = TargetOf(skeleton, place->node);
+  track.target = TargetOf(skeleton, to.element);
   const std::optional<int> field =
-      skeleton.FindField(place->node, track.field.component, track.field.name);
+      skeleton.FindField(to.element, track.field.component, track.field.name);
   if (field && skeleton.fields()[*field].stepped && track.interpolation != Interpolation::kCubic) {
     track.interpolation = Interpolation::kStep;
   }
-  return true;
+  return track;
 }
 
-// Only TML can hold a track that has no keys or no node.
-void Retarget(const Skeleton& skeleton, Kind kind, Clip& clip, Warnings& warnings) {
+// Sends each track where playing it would. Only TML can hold one that has no keys or no node.
+Status Retarget(const Skeleton& skeleton, Kind kind, Clip& clip, Warnings& warnings) {
+  const std::vector<Mapping> matched = POSED_TRY(MatchTargets(skeleton, clip));
+  std::multimap<std::string, const Mapping*> mappings;
+  for (const Mapping& mapping : matched) mappings.emplace(ToString(mapping.target), &mapping);
+
   std::set<std::tuple<std::string, Channel, FieldKey>> driven;
+  const auto keep = [&](Track track) {
+    if (driven.emplace(ToString(track.target), track.channel, track.field).second) {
+      clip.tracks.push_back(std::move(track));
+    } else {
+      warnings.Add(Describe(track), "two tracks drive it; the second is left out");
+    }
+  };
   for (Track& track : std::exchange(clip.tracks, {})) {
     if (track.times.empty() && kind != Kind::kTml) continue;
-    const bool bound = Retarget(skeleton, clip, track);
-    if (!bound && kind != Kind::kTml) {
-      warnings.Add(Describe(track), "the skeleton has no place for it; the track is left out");
-    } else if (!driven.emplace(ToString(track.target), track.channel, track.field).second) {
-      warnings.Add(Describe(track), "two tracks drive it; the second is left out");
+    bool placed = false;
+    for (auto [it, end] = mappings.equal_range(ToString(track.target)); it != end; ++it) {
+      std::optional<Track> aimed = Aim(skeleton, *it->second, clip.additive, track);
+      placed |= aimed.has_value();
+      if (aimed) keep(*std::move(aimed));
+    }
+    if (placed) continue;
+    if (kind == Kind::kTml) {
+      keep(std::move(track));
     } else {
-      clip.tracks.push_back(std::move(track));
+      warnings.Add(Describe(track), "the skeleton has no place for it; the track is left out");
     }
   }
+  return {};
 }
 
 bool MovesActor(const Track& track) {
@@ -211,7 +207,7 @@ Result<ExportedFile> ExportOrThrow(const SourceAsset& asset, std::string_view fi
   bool moves_actor = false;
   for (Clip& clip : clips) {
     POSED_TRY(Validate(clip));
-    Retarget(*skeleton, *kind, clip, warnings);
+    POSED_TRY(Retarget(*skeleton, *kind, clip, warnings));
     moves_actor |= std::ranges::any_of(clip.tracks, MovesActor);
     file.clips.push_back(clip.name);
   }

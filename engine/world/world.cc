@@ -53,13 +53,13 @@ Result<BatchResult> World::Apply(const Batch& batch) {
     ApplyAllOrNothing(batch, result);
   } else {
     const SuggestionBudget budget(kSuggestionsInABatch);
-    for (const Command& command : batch.commands) result.outcomes.push_back(Apply(command));
+    for (const Command& command : batch.commands) result.outcomes.push_back(Execute(command));
   }
   if (!batch.id.empty()) log_.Add(batch.id, result);
   return result;
 }
 
-Result<Outcome> World::Apply(const Command& command) {
+Result<Outcome> World::Execute(const Command& command) {
   if (const auto* malformed = std::get_if<command::Malformed>(&command.action)) {
     return Failure(malformed->error);
   }
@@ -91,7 +91,7 @@ Result<Outcome> World::Spawn(ActorId id, const command::Spawn& spawn) {
   const Placement placement = POSED_TRY(Changed({}, spawn.placement));
   actors_.try_emplace(id, id, ++spawns_, std::move(character), placement, Next(tick_));
   order_.clear();
-  return Apply({id, command::SetRootMotion{spawn.root_motion}});
+  return Execute({id, command::SetRootMotion{spawn.root_motion}});
 }
 
 void World::ApplyAllOrNothing(const Batch& batch, BatchResult& result) {
@@ -100,7 +100,7 @@ void World::ApplyAllOrNothing(const Batch& batch, BatchResult& result) {
   const size_t events = waiting_events_.size();
   for (size_t i = 0; i < batch.commands.size(); ++i) {
     Remember(batch.commands[i].actor, undo);
-    const Result<Outcome> outcome = Apply(batch.commands[i]);
+    const Result<Outcome> outcome = Execute(batch.commands[i]);
     if (outcome) {
       result.outcomes.push_back(outcome);
       continue;

@@ -56,7 +56,7 @@ class World {
   // What each actor was before a batch first touched it, or nothing if it did not exist.
   using Undo = std::map<ActorId, std::optional<Actor>>;
 
-  Result<Outcome> Apply(const Command& command);
+  Result<Outcome> Execute(const Command& command);
   Result<Outcome> Spawn(ActorId id, const command::Spawn& spawn);
   void ApplyAllOrNothing(const Batch& batch, BatchResult& result);
   void Remember(ActorId id, Undo& undo) const;

@@ -201,6 +201,8 @@ TEST(Export, TracksFollowTheClipsMap) {
   EXPECT_THAT(Must(Export(asset, "a.bvh")).warnings, Contains(HasSubstr("no place for it")));
   asset.clips[0].map = {{"limb", "leg"}};
   EXPECT_EQ(Through("a.glb", asset).clips.at(0).tracks.at(0).target.path, "root/leg");
+  asset.clips[0].map.push_back({"limb", "hand"});
+  EXPECT_EQ(Through("a.glb", asset).clips.at(0).tracks.size(), 2U);
 }
 
 // The root's Z, X and Y angles in each frame.

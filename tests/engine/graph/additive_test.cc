@@ -66,6 +66,17 @@ TEST(Additive, WeightsScaleEachDifferenceAndTheyStack) {
   EXPECT_EQ(stage.pose().curves, (std::vector{0.0F, 0.5F}));
 }
 
+TEST(Additive, ADifferenceTooLargeToHoldIsRefusedBeforeItIsMade) {
+  const SkeletonDefinition face{"face", {{"head"}}, std::vector<Curve>(4000)};
+  const auto skeleton = Must(Skeleton::Create(face));
+  Track track = MakeTrack(TargetOf(*skeleton, 0), Channel::kCurves, 4000);
+  for (int second = 0; second < 600; ++second) track.times.push_back(second);
+  track.values.resize(600 * 4000);
+  const Clip clip = MakeClip("a", {track});
+  EXPECT_TRUE(
+      Fails(MakeAdditive(clip, *skeleton, {.clip = &clip}), ErrorCode::kOverLimit, "numbers"));
+}
+
 TEST(Additive, AloneOverTheRestPoseItIsTheClipItWasMadeFrom) {
   std::mt19937 random(12);
   const SourceAsset asset = RandomAsset(random, 20, 6, true);

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "engine/asset/marker_list.h"
 #include "tests/support/rigs.h"
 #include "tests/support/stage.h"
 
@@ -233,6 +234,27 @@ TEST(Events, DoNotDependOnHowTimeIsCutIntoSteps) {
       if (rate == 1) first = told;
       ASSERT_EQ(told, first) << "round " << round << " at " << rate;
     }
+  }
+}
+
+TEST(Events, ListingMarkersGivesWhatPlayingFires) {
+  std::mt19937 random(13);
+  for (int round = 0; round < 300; ++round) {
+    const auto stick = StickCharacter({RandomEvents(random)});
+    const auto loop = static_cast<Loop>(round % 3);
+    const double start = round % 2 == 0 ? 0 : 0.25 * static_cast<double>(1 + random() % 3);
+    const double speed = (static_cast<int>(random() % 24) - (start == 0 ? 0 : 12)) / 4.0;
+    Stage stage(stick, 1);
+    stage.Do(Play{"a", loop, 1, speed, start});
+    stage.Run(1);
+    std::vector<uint32_t> fired;
+    for (const WorldEvent& event : stage.TakeEvents()) {
+      if (event.what.kind == EventKind::kMarker) fired.push_back(event.what.index);
+    }
+    const auto from = start == 0 ? std::nullopt : std::optional(FromSeconds(start));
+    ASSERT_EQ(Must(ListMarkers(*Must(stick->Find("a")), from, FromSeconds(start + speed), loop)),
+              fired)
+        << "round " << round;
   }
 }
 
