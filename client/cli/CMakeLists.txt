@@ -1,7 +1,7 @@
 # All but the command line itself, so that tests can reach the parts.
 posed_library(cli
   SOURCES
-    asset_messages.cc fields.cc interrupt.cc readers.cc remote.cc sandbox.cc
+    asset_messages.cc fields.cc interrupt.cc readers.cc remote.cc replace_file.cc sandbox.cc
     load/driver.cc load/event_tally.cc load/frame_check.cc load/mixer_scenario.cc
     load/pose_audit.cc load/report.cc load/run.cc load/scenario.cc load/stage.cc
     load/statistics.cc load/subscriber.cc

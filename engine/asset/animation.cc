@@ -22,6 +22,11 @@ Result<std::shared_ptr<const Animation>> Animation::Build(const Skeleton& skelet
   const Clip& source = binding.clip();
   made->hash_ = ContentHash(source);
   made->timeline_ = Timeline(source.duration, source.frame_rate);
+  if (source.frame_rate == 0 && std::ranges::any_of(source.events, [](const ClipEvent& e) {
+        return e.end.value_or(e.time) > 0;
+      })) {
+    return Invalid("a frame rate of 0 holds the first pose, so its later events could never come");
+  }
   made->events_ = POSED_TRY(EventTrack::Create(source, made->timeline_.period()));
   made->writes_state_ =
       !binding.writes(kToOwnTransform).empty() || !binding.writes(kToComponents).empty();

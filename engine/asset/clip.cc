@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "engine/asset/knots.h"
 #include "engine/asset/limits.h"
 #include "engine/core/hash.h"
 #include "engine/core/overloaded.h"
@@ -13,13 +14,13 @@
 namespace posed {
 namespace {
 
-bool KeysLieOnFrames(std::span<const Track> tracks, double rate) {
-  return std::ranges::all_of(tracks, [rate](const Track& track) {
-    return std::ranges::all_of(track.times, [rate](double seconds) {
-      const double frame = seconds * rate;
-      return std::abs(frame - std::round(frame)) <= 1e-3 + frame * 0x1p-22;
-    });
+// A few may lie off them: writers add keys to keep a curve's shape, and editors leave strays.
+bool LieOnFrames(std::span<const double> times, double rate) {
+  const auto off = std::ranges::count_if(times, [rate](double seconds) {
+    const double frame = seconds * rate;
+    return !(std::abs(frame - std::round(frame)) <= 1e-3 + frame * 0x1p-22);
   });
+  return off * 10 < std::ssize(times);
 }
 
 Status CheckEvent(const Clip& clip, size_t index) {
@@ -98,16 +99,19 @@ double LastTime(const Clip& clip) {
 }
 
 double GuessFrameRate(std::span<const Track> tracks) {
+  std::vector<const Track*> all;
+  for (const Track& track : tracks) all.push_back(&track);
+  const std::vector<double> times = KeyTimes(all, LastKeyTime(tracks));
   for (const double rate : {30.0, 24.0, 25.0, 48.0, 50.0, 60.0, 90.0, 100.0, 120.0, 240.0,
                             24 / 1.001, 30 / 1.001, 60 / 1.001}) {
-    if (KeysLieOnFrames(tracks, rate)) return rate;
+    if (LieOnFrames(times, rate)) return rate;
   }
   // An odd rate shows in the track with the most keys, if they are evenly spaced.
   const Track& densest =
       *std::ranges::max_element(tracks, {}, [](const Track& t) { return t.times.size(); });
   const double rate = static_cast<double>(densest.times.size() - 1) /
                       std::max(densest.times.back() - densest.times.front(), 1e-9);
-  return rate >= 1 && rate <= limits::kFrameRate && KeysLieOnFrames(tracks, rate) ? rate : 30;
+  return rate >= 1 && rate <= limits::kFrameRate && LieOnFrames(times, rate) ? rate : 30;
 }
 
 size_t CountNumbers(const Clip& clip) {

@@ -8,6 +8,7 @@
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
 #include "engine/format/character_rig.h"
+#include "engine/format/tml_asset.h"
 
 namespace posed::character {
 namespace {
@@ -86,7 +87,9 @@ Result<Ids> ReadIds(std::span<const Component> components, const Skeleton& skele
     }
     ids.emplace(entry.key(), static_cast<ComponentId>(number));
   }
-  for (const auto& [node, entry] : components) ids.emplace(entry.key(), HashComponent(entry.key()));
+  for (const auto& [node, entry] : components) {
+    ids.emplace(entry.key(), tml::DefaultComponentId(entry.key()));
+  }
   return ids;
 }
 

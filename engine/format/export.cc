@@ -233,6 +233,15 @@ Result<ExportedFile> ExportOrThrow(const SourceAsset& asset, std::string_view fi
 
 }  // namespace
 
+Result<std::string> ExportTml(const Skeleton& skeleton, Clip clip,
+                              std::vector<std::string>& warnings) {
+  Warnings of_aiming;
+  POSED_TRY(Retarget(skeleton, Kind::kTml, clip, of_aiming));
+  of_aiming.AppendTo(warnings);
+  RestoreHashes(skeleton, clip);
+  return WriteTml(clip, warnings);
+}
+
 Result<ExportedFile> Export(const SourceAsset& asset, std::string_view file_name,
                             const ExportOptions& options) {
   const std::string place = Printable(file_name);

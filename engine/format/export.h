@@ -29,4 +29,9 @@ struct ExportedFile {
 Result<ExportedFile> Export(const SourceAsset& asset, std::string_view file_name,
                             const ExportOptions& options = {});
 
+// One clip as TML text, with its tracks aimed as Export aims them, so that it fits `skeleton` with
+// no map. It warns only of what the clip itself loses.
+Result<std::string> ExportTml(const Skeleton& skeleton, Clip clip,
+                              std::vector<std::string>& warnings);
+
 }  // namespace posed

@@ -61,7 +61,7 @@ class Writer {
           .push_back(joint);
     }
     for (const Skin& skin : skeleton.skins()) AddSkin(skin);
-    if (!root_.contains("skins")) AddSkinOfEachRoot();
+    if (!root_.contains("skins") || HasLooseJoint()) AddSkinOfEachRoot();
   }
 
   Status AddAnimation(const Clip& clip) {
@@ -193,6 +193,19 @@ class Writer {
       skin.inverse_binds.push_back(skeleton_.inverse_binds()[joint]);
     }
     for (const auto& [root, skin] : skins) AddSkin(skin);
+  }
+
+  // Whether a joint that was added to the skins' skeleton would read back as mere scenery.
+  bool HasLooseJoint() const {
+    std::vector<bool> held(skeleton_.joint_count());
+    for (const Skin& skin : skeleton_.skins()) {
+      for (const int joint : skin.joints) held[joint] = true;
+    }
+    for (int joint = 0; joint < skeleton_.joint_count(); ++joint) {
+      if (skeleton_.joints()[joint].node) held[joint] = true;
+      if (const int parent = skeleton_.parents()[joint]; parent != kNoJoint) held[parent] = true;
+    }
+    return std::ranges::count(held, false) > 0;
   }
 
   // Null if glTF has nothing for the track to drive.

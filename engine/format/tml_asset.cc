@@ -35,6 +35,13 @@ std::string ComponentName(ComponentId id) {
   return built_in ? std::string(kBuiltIns[index]) : std::to_string(id);
 }
 
+ComponentId DefaultComponentId(std::string_view name) {
+  for (ComponentId index = 1; index < std::size(kBuiltIns); ++index) {
+    if (!name.empty() && name == kBuiltIns[index]) return kTransformComponent - index;
+  }
+  return HashComponent(name);
+}
+
 Result<SourceAsset> Read(std::string_view path, std::string_view bytes) {
   SourceAsset asset;
   Clip& clip = asset.clips.emplace_back(POSED_TRY(ReadTml(path, bytes, asset.warnings)));

@@ -17,4 +17,7 @@ Result<SourceAsset> Read(std::string_view path, std::string_view bytes);
 // The name of one of LDK's built-in components, such as "spot_light"; or else the id in decimal.
 std::string ComponentName(ComponentId id);
 
+// The id of the built-in component of that name; or else a hash of the name.
+ComponentId DefaultComponentId(std::string_view name);
+
 }  // namespace posed::tml

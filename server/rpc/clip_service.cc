@@ -1,3 +1,4 @@
+#include "engine/format/export.h"
 #include "engine/format/tml.h"
 #include "engine/world/actor_property.h"
 #include "posed/v1/clip_service.grpc.pb.h"
@@ -57,7 +58,7 @@ class SaveReactor final : public grpc::ServerWriteReactor<v1::SaveClipResponse> 
     const auto character = POSED_TRY(assets.Find(request.asset()));
     const auto animation = POSED_TRY(character->Find(request.clip()));
     std::vector<std::string> warnings;
-    text_ = POSED_TRY(WriteTml(animation->source(), warnings));
+    text_ = POSED_TRY(ExportTml(character->skeleton(), animation->source(), warnings));
     AddWarnings(warnings, piece_);
     return {};
   }

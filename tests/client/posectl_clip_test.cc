@@ -107,6 +107,7 @@ TEST_F(ClipCommands, MistakesAreNamed) {
       {"set lever c --duration 2 --if-version 0000000000000000", 1, "read it again"},
       {"load lever d @missing.anim", 1, "missing.anim: No such file"},
       {"save lever c @no/folder.anim", 1, "cannot write"},
+      {"save lever c @swing.bvh", 1, "saved as TML"},
       {"edit lever c @swing.bvh", 1, "swing.bvh: not a posed.v1.EditClipRequest"}};
   const std::string before = Out("clip show lever c");
   for (const auto& [line, code, complaint] : cases) {

@@ -106,7 +106,7 @@ TEST_F(Offline, ConvertLeavesFilesAloneWhenItFails) {
     EXPECT_TRUE(Exits(Try(std::string("convert ") + files), 1, "never written over"));
   }
   EXPECT_TRUE(Exits(Try("convert @torn.bvh @swing.bvh"), 1, "torn.bvh"));
-  EXPECT_TRUE(Exits(Try("convert @swing.bvh @absent/a.glb"), 1, "cannot be written"));
+  EXPECT_TRUE(Exits(Try("convert @swing.bvh @absent/a.glb"), 1, "cannot write"));
   EXPECT_TRUE(Exits(Try("convert @swing.bvh @locked.glb"), 1, "add --force"));
   EXPECT_EQ(ReadFile(folder.path() / "swing.bvh"), kLeverBvh);
   EXPECT_EQ(ReadFile(locked), "old");

@@ -1,16 +1,14 @@
 // The commands that make, remove, load and save whole clips.
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
-
 #include "client/cli/commands/clip_arguments.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/output/asset_view.h"
 #include "client/cli/output/message_json.h"
 #include "client/cli/output/units.h"
 #include "client/cli/remote.h"
+#include "client/cli/replace_file.h"
 #include "engine/core/text.h"
+#include "engine/format/detect.h"
 
 namespace posed::cli {
 namespace {
@@ -20,6 +18,7 @@ struct Arguments : ClipArguments {
   std::string to_clip;
   std::string file = "-";
   bool replace = false;
+  bool force = false;
 };
 
 template <typename Response>
@@ -85,6 +84,12 @@ Status Validate(const Context& context, const Arguments& arguments) {
 }
 
 Status Save(const Context& context, const Arguments& arguments) {
+  if (format::KindByExtension(arguments.file).value_or(format::Kind::kTml) != format::Kind::kTml) {
+    return Invalid(
+        "{}: a clip is saved as TML; name a .anim file, which `posectl convert` can turn into "
+        "other formats",
+        Printable(arguments.file));
+  }
   const auto request = arguments.Make<v1::SaveClipRequest>();
   const auto reply = POSED_TRY(Answer(client::Client(context.server).SaveClip(request)));
   for (const std::string& warning : reply.warnings()) PrintWarning(warning);
@@ -97,10 +102,8 @@ Status Save(const Context& context, const Arguments& arguments) {
     }
     return {};
   }
-  std::ofstream file(arguments.file, std::ios::binary);
-  file << reply.text();
-  file.close();
-  if (!file) return Invalid("cannot write {}: {}", Quoted(arguments.file), std::strerror(errno));
+  POSED_TRY(Within(Printable(arguments.file),
+                   ReplaceFile(arguments.file, reply.text(), arguments.force)));
   if (context.json) {
     Print(json.Set("file", arguments.file));
   } else {
@@ -135,6 +138,7 @@ void AddFiles(Command clip) {
   Arguments& saving = save.Runs(Save);
   NameClip(save, saving);
   save.Optional("FILE", Text(saving.file), "Where to write it (default: standard output)");
+  save.Switch("--force", saving.force, "Replace FILE even if it is read-only");
 
   Command validate = clip.Subcommand("validate", "Have the daemon check a TML file");
   validate.Optional("FILE", Text(validate.Runs(Validate).file), input);

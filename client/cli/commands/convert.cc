@@ -1,15 +1,12 @@
 // posectl convert, which needs no daemon.
 
-#include <cerrno>
-#include <cstdio>
 #include <filesystem>
-
-#include <unistd.h>
 
 #include "client/cli/commands/commands.h"
 #include "client/cli/output/asset_view.h"
 #include "client/cli/output/progress.h"
 #include "client/cli/output/units.h"
+#include "client/cli/replace_file.h"
 #include "engine/core/text.h"
 #include "engine/format/export.h"
 #include "engine/format/import.h"
@@ -42,41 +39,6 @@ Result<SourceAsset> Load(const fs::path& file, const Arguments& arguments) {
   return Import(set, {.scale = arguments.scale});
 }
 
-Failure CannotWrite(std::error_code error) {
-  return Invalid("it cannot be written: {}", error.message());
-}
-
-std::error_code LastError() { return {errno, std::generic_category()}; }
-
-// Readers see the old file or the new one, never a part. A link is followed, and stays a link.
-Status Replace(const fs::path& name, std::string_view bytes, bool force) {
-  std::error_code error;
-  const fs::path file = fs::weakly_canonical(name, error);
-  if (error) return CannotWrite(error);
-  std::error_code absent;
-  const fs::file_status old = fs::status(file, absent);
-  if (fs::exists(old) && !fs::is_regular_file(old)) return Invalid("it is not an ordinary file");
-  if (fs::exists(old) && (old.permissions() & fs::perms::owner_write) == fs::perms::none &&
-      !force) {
-    return Invalid("it is read-only; add --force to replace it");
-  }
-
-  // The dot hides it from a daemon that scans the folder.
-  const fs::path draft = file.parent_path() / fmt::format(".posectl-{}.tmp", getpid());
-  std::FILE* const stream = std::fopen(draft.c_str(), "wbx");
-  if (stream == nullptr) return CannotWrite(LastError());
-  if (std::fwrite(bytes.data(), 1, bytes.size(), stream) != bytes.size() ||
-      std::fflush(stream) != 0 || fsync(fileno(stream)) != 0) {
-    error = LastError();
-  }
-  if (std::fclose(stream) != 0 && !error) error = LastError();
-  if (!error && fs::exists(old)) fs::permissions(draft, old.permissions(), error);
-  if (!error) fs::rename(draft, file, error);
-  if (!error) return {};
-  fs::remove(draft, absent);
-  return CannotWrite(error);
-}
-
 // Its warnings are those of reading, then those of writing.
 Result<ExportedFile> Translate(const Arguments& arguments) {
   Progress progress;
@@ -91,7 +53,8 @@ Result<ExportedFile> Translate(const Arguments& arguments) {
 
 Status Convert(const Context& context, const Arguments& arguments) {
   const ExportedFile file = POSED_TRY(Translate(arguments));
-  POSED_TRY(Within(Printable(arguments.out), Replace(arguments.out, file.bytes, arguments.force)));
+  POSED_TRY(
+      Within(Printable(arguments.out), ReplaceFile(arguments.out, file.bytes, arguments.force)));
   if (context.json) {
     Print(Json::Object({{"file", arguments.out},
                         {"bytes", file.bytes.size()},

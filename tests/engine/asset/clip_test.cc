@@ -50,6 +50,10 @@ TEST(Clip, ItsFrameRateIsOneThatItsKeysLieOn) {
   EXPECT_EQ(rate_of(1.0 / 120), 120);
   EXPECT_NEAR(rate_of(1.0 / 77), 77, 1e-9);
   EXPECT_EQ(GuessFrameRate({}), 30);
+
+  Track with_a_stray = Moves(kRoot, {{1 / 60.0, {}}});
+  for (int frame = 1; frame < 20; ++frame) AppendKey(with_a_stray, frame / 30.0, Vec3(0));
+  EXPECT_EQ(GuessFrameRate({&with_a_stray, 1}), 30);
 }
 
 TEST(Clip, FaultsNameTheClipTheTrackAndTheKey) {

@@ -76,6 +76,12 @@ TEST_F(CharacterFile, APropNeedsNoModel) {
   EXPECT_EQ(CountUnbound(asset), 0);
 }
 
+TEST_F(CharacterFile, ABuiltInComponentHasItsIdByName) {
+  const SourceAsset asset =
+      Must(Load("nodes: {lamp: }\ncomponents: {lamp: {spot_light: {fields: {enabled: bool}}}}"));
+  EXPECT_EQ(asset.skeleton->fields()[0].component_id, 4294967290U);
+}
+
 TEST_F(CharacterFile, NodesHaveARestPoseAndMayShareAName) {
   const SourceAsset asset = Must(Load(R"(nodes:
   a: {translation: [1, 2, 3], rotation: [0, 2, 0, 0], scale: [4, 5, 6]}

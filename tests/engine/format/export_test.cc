@@ -194,6 +194,22 @@ TEST(Export, TmlHashesSurviveTheOtherFormats) {
   EXPECT_EQ(Must(Export(named, "a.anim")).bytes, text);
 }
 
+TEST(Export, AJointOutsideEverySkinSurvives) {
+  SkeletonDefinition definition = Stick()->definition();
+  definition.skins = {{"body", {kRoot, kArm, kHand}, std::vector<Affine>(3)}};
+  const SourceAsset asset{Must(Skeleton::Create(definition))};
+  EXPECT_TRUE(Through("a.glb", asset).skeleton->FindPath("root/leg"));
+}
+
+TEST(Export, AClipSavedForASkeletonFitsItWithNoMap) {
+  Clip clip = MakeClip("a", {Moves(kArm, {{1, Vec3(1)}})});
+  clip.tracks[0].target = {"body/leg", "leg", Extend(Extend(PathHash::kRoot, "body"), "leg")};
+  std::vector<std::string> warnings;
+  const SourceAsset read = Must(ImportBytes("a.anim", Must(ExportTml(*Stick(), clip, warnings))));
+  EXPECT_EQ(Stick()->Resolve(read.clips.at(0).tracks.at(0).target.hash), kLeg);
+  EXPECT_THAT(warnings, IsEmpty());
+}
+
 TEST(Export, TracksFollowTheClipsMap) {
   Track track = Moves(kArm, {{1, Vec3(1)}});
   track.target = {"body/limb", "limb"};

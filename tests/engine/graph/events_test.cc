@@ -200,6 +200,14 @@ TEST(Events, ATinyLoopAtAHugeSpeedTellsOnlyHowManyItSkipped) {
   EXPECT_EQ(Told(slow, 1), "skipped:20");
 }
 
+TEST(Events, AClipThatNeverLeavesItsStartCannotHaveLaterOnes) {
+  Clip clip = WithEvents({{0, "now"}});
+  clip.frame_rate = 0;
+  EXPECT_TRUE(Animation::Create(*Stick(), clip));
+  clip.events.push_back({0.5, "later"});
+  EXPECT_TRUE(Fails(Animation::Create(*Stick(), clip), ErrorCode::kInvalid, "frame rate of 0"));
+}
+
 TEST(Events, TooManyWindowsAtOnceAreRefused) {
   const Clip clip = WithEvents(std::vector<ClipEvent>(65, {0, "w", 1}));
   EXPECT_TRUE(Fails(Animation::Create(*Stick(), clip), ErrorCode::kOverLimit, "64 windows"));
