@@ -160,7 +160,13 @@ void ToModelTogether(const Skeleton& skeleton, std::span<LocalPose> poses,
   }
 
   const int* parents = skeleton.parents().data();
+  size_t fetched = 0;
   for (const int joint : skeleton.order()) {
+    // A crowd's matrices do not fit the cache, so their memory is fetched while there is other
+    // work.
+    for (float* actor : out) __builtin_prefetch(actor + fetched, 1);
+    fetched += kMatrixRows;
+
     Row* rows = scratch + joint * kMatrixRows;
     Matrices m = Compose(rows, rows + 3, scaled ? rows + 7 : nullptr, 0);
     if (parents[joint] != kNoJoint) {
