@@ -48,7 +48,8 @@ Result<SourceAsset> Read(const FileSet& set) {
   const Yaml root = POSED_TRY(Open(set.main, set.files.at(set.main)));
   Files files(set);
   const Rig rig = POSED_TRY(ReadRig(root, files));
-  SourceAsset asset{rig.skeleton, POSED_TRY(ReadClips(root, rig, files))};
+  SourceAsset asset{rig.skeleton};
+  asset.clips = POSED_TRY(ReadClips(root, rig, files));
   asset.warnings = files.warnings();
   return asset;
 }

@@ -94,7 +94,8 @@ Result<ChannelPlan> PlanChannel(const Document& document, const Json& channel, c
   const size_t sampler_count = POSED_TRY(samplers.Count());
   const Json sampler =
       samplers[POSED_TRY(channel["sampler"].Index(sampler_count, "samplers in this animation"))];
-  ChannelPlan plan{sampler, POSED_TRY(FindAccessorOfWidth(document, sampler["input"], 1))};
+  auto input = POSED_TRY(FindAccessorOfWidth(document, sampler["input"], 1));
+  ChannelPlan plan{sampler, std::move(input)};
   POSED_TRY(PlanTarget(document, channel["target"], plan, warnings));
   if (plan.skipped) return plan;
 

@@ -100,11 +100,12 @@ Result<std::shared_ptr<const Skeleton>> Read(const v1::Skeleton& in) {
   }
   POSED_TRY(CheckCount(in.fields().size(), "fields", limits::kFields));
   for (const v1::Field& field : in.fields()) {
+    Value initial = POSED_TRY(Within("field " + Quoted(field.name()), Read(field.initial())));
     definition.fields.push_back({
         .node = field.has_joint() ? Index(field.joint()) : kActorNode,
         .component = field.component(),
         .name = field.name(),
-        .initial = POSED_TRY(Within("field " + Quoted(field.name()), Read(field.initial()))),
+        .initial = std::move(initial),
         .component_id = field.component_id(),
         .editable = !field.read_only(),
         .stepped = field.stepped(),

@@ -137,11 +137,11 @@ Status Expectation::Add(const Yaml& entry, const Handles& handles) {
     return entry.Refuse("an actor's id goes beside 'expect', and not in it");
 
   if (key == "state" || key == "actor") {
-    replies_.push_back(
-        {entry, POSED_TRY(PatternOfEntries<v1::GetActorResponse>({&entry, 1}, handles))});
+    auto pattern = POSED_TRY(PatternOfEntries<v1::GetActorResponse>({&entry, 1}, handles));
+    replies_.push_back({entry, std::move(pattern)});
   } else if (key == "position" || key == "rotation" || key == "yaw") {
-    placements_.push_back(
-        {entry, POSED_TRY(PatternOfEntries<v1::Placement>({&entry, 1}, handles))});
+    auto pattern = POSED_TRY(PatternOfEntries<v1::Placement>({&entry, 1}, handles));
+    placements_.push_back({entry, std::move(pattern)});
   } else if (key == "curves") {
     curves_ = POSED_TRY(entry.Map());
     for (const Yaml& curve : curves_) POSED_TRY(curve.Number());

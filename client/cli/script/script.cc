@@ -32,7 +32,9 @@ Result<AssetOrigin> ReadOrigin(const Yaml& yaml, const std::filesystem::path& fo
     return AssetFile{folder / text};
   }
   POSED_TRY(yaml.CheckKeys({"file", "scale"}));
-  return AssetFile{folder / POSED_TRY(yaml["file"].Text()), POSED_TRY(yaml["scale"].Number(1))};
+  const auto file = POSED_TRY(yaml["file"].Text());
+  const double scale = POSED_TRY(yaml["scale"].Number(1));
+  return AssetFile{folder / file, scale};
 }
 
 Status ReadAssets(const Yaml& yaml, const std::filesystem::path& folder, Script& script) {
