@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "engine/asset/event_track.h"
 #include "engine/format/tml.h"
 #include "tests/engine/format/samples.h"
 #include "tests/engine/format/tml_checker.h"
@@ -147,6 +148,25 @@ TEST(TmlVectors, EveryVersion2FileSurvivesLoadSaveLoad) {
     ++survived;
   }
   EXPECT_GE(survived, 11);
+}
+
+TEST(TmlVectors, IntervalsDeliverWhatLdkDispatches) {
+  POSED_NEEDS_CORPUS();
+  const Clip clip = Example("events");
+  const EventTrack track = Must(EventTrack::Create(clip, FromSeconds(clip.duration)));
+  const auto between = [&](double from, double to, bool from_the_start = false) {
+    std::vector<Payload> payloads;
+    for (const auto& edge : track.Between(FromSeconds(from), FromSeconds(to), from_the_start)) {
+      payloads.push_back(clip.events[edge.index].payload);
+    }
+    return payloads;
+  };
+  using Payloads = std::vector<Payload>;
+  EXPECT_EQ(between(0, 0, true), Payloads{INT32_MIN});
+  EXPECT_EQ(between(0, 0.25), Payloads{""});
+  EXPECT_EQ(between(0.25, 0.5), (Payloads{"say \"hi\"\\\n\r\t# kept", "pé 足音 🦶", 7}));
+  EXPECT_EQ(between(0.5, 0.5), Payloads{});
+  EXPECT_EQ(between(0.5, 1), Payloads{INT32_MAX});
 }
 
 }  // namespace
