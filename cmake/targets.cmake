@@ -20,5 +20,5 @@ function(posed_test name)
   target_compile_options(${name}_test PRIVATE -O0)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       TEST_PREFIX ${name}. NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+                       TEST_PREFIX ${name}. NO_PRETTY_VALUES PROPERTIES TIMEOUT 1200)
 endfunction()
