@@ -11,10 +11,10 @@
 
 namespace posed {
 
-// All that a delivered event needs of its clip. Events can be kept for long, and must not keep a
-// deleted clip's frames in memory.
+// All that a delivered event needs of its clip or its state machine. Events can be kept for long,
+// and must not keep a deleted clip's frames in memory.
 struct EventWords {
-  std::string clip;
+  std::string name;
   std::vector<Payload> payloads;
 };
 

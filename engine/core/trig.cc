@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 namespace posed {
 namespace {
@@ -23,6 +24,12 @@ constexpr auto kSinSeries = [] {
 constexpr auto kAtanSeries = [] {
   std::array<double, 11> series{};
   for (int i = 0; i < 11; ++i) series[i] = (i % 2 == 0 ? 1.0 : -1.0) / (2 * i + 1);
+  return series;
+}();
+
+constexpr auto kExpSeries = [] {
+  std::array<double, 15> series{1};
+  for (int i = 1; i < 15; ++i) series[i] = series[i - 1] / i;
   return series;
 }();
 
@@ -62,6 +69,12 @@ double Atan2(double y, double x) {
 double Acos(double cosine) {
   cosine = std::clamp(cosine, -1.0, 1.0);
   return Atan2(std::sqrt((1 - cosine) * (1 + cosine)), cosine);
+}
+
+double Exp(double x) {
+  const double doublings = std::floor(x / std::numbers::ln2 + 0.5);
+  return std::ldexp(Polynomial(kExpSeries, x - doublings * std::numbers::ln2),
+                    static_cast<int>(doublings));
 }
 
 }  // namespace posed

@@ -1,4 +1,4 @@
-// Trigonometry that gives the same bits on every machine, which libm does not promise. Angles are
+// Functions that give the same bits on every machine, which libm does not promise. Angles are
 // in radians, and results are good to about 1e-15.
 
 #pragma once
@@ -19,5 +19,8 @@ double Atan2(double y, double x);
 
 // `cosine` is clamped to [-1, 1].
 double Acos(double cosine);
+
+// e to the power `x`, which is from -700 to 700.
+double Exp(double x);
 
 }  // namespace posed

@@ -9,6 +9,7 @@
 
 #include "engine/asset/animation.h"
 #include "engine/asset/source_asset.h"
+#include "engine/graph/graph.h"
 
 namespace posed {
 
@@ -22,11 +23,15 @@ class Character {
 
   // The next version, with `clip` added or in place of its namesake. The other clips are shared.
   Result<std::shared_ptr<const Character>> WithClip(Clip clip) const;
+  // Refused while the graph names it.
   Result<std::shared_ptr<const Character>> WithoutClip(std::string_view clip) const;
+  Result<std::shared_ptr<const Character>> WithGraph(std::shared_ptr<const GraphSource> graph) const;
 
   const std::string& name() const { return name_; }
   const Skeleton& skeleton() const { return *skeleton_; }
   const Animations& animations() const { return animations_; }
+  const Graph& graph() const { return *graph_; }
+  // Those of its files, and then those of its graph.
   const std::vector<std::string>& warnings() const { return warnings_; }
   size_t baked_bytes() const;
 
@@ -44,7 +49,10 @@ class Character {
   std::string name_;
   std::shared_ptr<const Skeleton> skeleton_;
   Animations animations_;
+  std::shared_ptr<const GraphSource> graph_source_;
+  std::shared_ptr<const Graph> graph_ = std::make_shared<Graph>();
   std::vector<std::string> warnings_;
+  size_t file_warnings_ = 0;
   uint64_t version_ = 0;
 };
 

@@ -19,6 +19,9 @@ enum class EventKind : uint8_t {
   kLooped,
   kFinished,
   kSkipped,
+  kStateEntered,
+  kStateLeft,
+  kOneShotEnded,
 };
 
 // No later edit of its clip can change it.
@@ -26,11 +29,15 @@ struct Event {
   EventKind kind = EventKind::kMarker;
   bool interrupted = false;
   Handle handle = Handle::kNone;
-  uint32_t index = 0;  // Of the marker or window, among the clip's events.
+  uint32_t index = 0;  // Of the marker or window among the clip's events, or of the state.
   float weight = 0;
   Time time{};  // On the clip's own timeline.
   uint64_t skipped = 0;
-  std::shared_ptr<const EventWords> words{};
+  std::shared_ptr<const EventWords> words{};  // Of its clip, or for a state of its machine.
+  std::shared_ptr<const std::string> layer{};  // Null unless it came from one.
+
+  bool of_state() const { return kind == EventKind::kStateEntered || kind == EventKind::kStateLeft; }
+  const std::string& state() const { return std::get<std::string>(words->payloads[index]); }
 
   // Null unless it is of a marker or a window.
   const Payload* payload() const {

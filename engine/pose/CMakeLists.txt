@@ -1,5 +1,5 @@
 posed_library(pose
-  SOURCES blend_kernel.cc evaluator.cc mix_kernel.cc model_kernel.cc recipe.cc vector_target.cc
+  SOURCES blend_kernel.cc evaluator.cc mask.cc mix_kernel.cc model_kernel.cc recipe.cc vector_target.cc
   PUBLIC posed::asset
   PRIVATE hwy::hwy)
 

@@ -37,6 +37,7 @@ void RunSteps(const Recipe& recipe, LocalPose& pose, Row* spare) {
         kernels::AddDifference(skeleton, stack[top], stack[top - 1]);
         --top;
       },
+      [&](const auto&) {},
   };
   for (const Step& step : recipe.steps) std::visit(run, step);
   pose = stack[0];

@@ -6,11 +6,12 @@ namespace posed {
 
 Recipe RecipeBook::operator[](size_t index) const {
   const Entry& entry = entries_[index];
-  const bool last = index + 1 == entries_.size();
-  const size_t steps_end = last ? steps_.size() : entries_[index + 1].first_step;
-  const size_t samples_end = last ? samples_.size() : entries_[index + 1].first_sample;
-  return {entry.skeleton, std::span(steps_).first(steps_end).subspan(entry.first_step),
-          std::span(samples_).first(samples_end).subspan(entry.first_sample)};
+  const auto share = [&]<typename T>(const std::vector<T>& all, uint32_t Entry::* first) {
+    const size_t end = index + 1 == entries_.size() ? all.size() : entries_[index + 1].*first;
+    return std::span(all).first(end).subspan(entry.*first);
+  };
+  return {entry.skeleton, share(steps_, &Entry::first_step), share(samples_, &Entry::first_sample),
+          share(adjustments_, &Entry::first_adjustment)};
 }
 
 void RecipeBook::AddAlone(const Skeleton& skeleton, const BakedClip& clip, Time time) {
@@ -25,6 +26,7 @@ void RecipeBook::Clear() {
   entries_.clear();
   steps_.clear();
   samples_.clear();
+  adjustments_.clear();
   kept_.clear();
   recently_kept_.fill(nullptr);
 }

@@ -12,10 +12,13 @@
 
 #include "engine/asset/pose_layout.h"
 #include "engine/core/time.h"
+#include "engine/pose/adjustment.h"
 
 namespace posed {
 
 struct BakedClip;
+class Gap;
+class Mask;
 class Skeleton;
 
 // Goes up whenever the same assets and commands would give another result.
@@ -60,6 +63,8 @@ struct Sample {
   const BakedClip* clip = nullptr;
   SampleTime time;
   Weight weight;
+
+  bool operator==(const Sample&) const = default;
 };
 
 // A local pose that was computed once and never changes, in its skeleton's layout.
@@ -68,7 +73,7 @@ struct FrozenPose {
 };
 
 // Steps work on a stack of local poses, and leave one.
-inline constexpr int kMaxStackDepth = 2;
+inline constexpr int kMaxStackDepth = 3;
 
 // The weighted mix of the next `count` samples. For each joint and channel only the clips that
 // drive it count: their weights are scaled down if they pass 1, and the base takes what is left
@@ -84,22 +89,57 @@ struct Mix {
 
   uint8_t count = 0;
   Base base = Base::kRest;
+  const Mask* mask = nullptr;  // Multiplies the weights, which must then sum to at most 1.
+
+  bool operator==(const Mix&) const = default;
 };
 
 // Pushes a pose.
 struct Hold {
   const FrozenPose* pose = nullptr;
+
+  bool operator==(const Hold&) const = default;
 };
 
-// Pops a difference, and applies it to the pose beneath.
-struct AddDifference {};
+// Pops a difference, and applies it to the pose beneath. With a reference it pops a pose, and
+// applies its difference from that.
+struct AddDifference {
+  const FrozenPose* reference = nullptr;
 
-using Step = std::variant<Mix, Hold, AddDifference>;
+  bool operator==(const AddDifference&) const = default;
+};
+
+// Pops a pose, and moves the one beneath that far towards it.
+struct Blend {
+  Weight weight;
+
+  bool operator==(const Blend&) const = default;
+};
+
+// Adds what is left of a gap to the pose on top: its size times `place`, plus its velocity times
+// `pace` seconds.
+struct Settle {
+  const Gap* gap = nullptr;
+  float place = 0;
+  float pace = 0;
+
+  bool operator==(const Settle&) const = default;
+};
+
+// Moves the roots of the pose on top.
+struct Shift {
+  Vec3 by{0};
+
+  bool operator==(const Shift&) const = default;
+};
+
+using Step = std::variant<Mix, Hold, AddDifference, Blend, Settle, Shift>;
 
 struct Recipe {
   const Skeleton* skeleton = nullptr;
   std::span<const Step> steps;
-  std::span<const Sample> samples;  // In the order that the steps take them.
+  std::span<const Sample> samples;            // In the order that the steps take them.
+  std::span<const Adjustment> adjustments{};  // Made in order, after the steps.
 };
 
 // Holds many recipes back to back, and keeps alive what they point to. Once it has grown, clearing
@@ -115,11 +155,13 @@ class RecipeBook {
 
   // Starts a recipe, to which later calls add.
   void Begin(const Skeleton& skeleton) {
-    entries_.push_back(
-        {&skeleton, static_cast<uint32_t>(steps_.size()), static_cast<uint32_t>(samples_.size())});
+    entries_.push_back({&skeleton, static_cast<uint32_t>(steps_.size()),
+                        static_cast<uint32_t>(samples_.size()),
+                        static_cast<uint32_t>(adjustments_.size())});
   }
 
-  void Add(Step step) { steps_.push_back(step); }
+  void Add(const Step& step) { steps_.push_back(step); }
+  void Adjust(const Adjustment& adjustment) { adjustments_.push_back(adjustment); }
 
   // A sample of weight zero is left out.
   void Add(const Sample& sample) {
@@ -129,8 +171,8 @@ class RecipeBook {
   }
 
   // Adds the step that mixes the samples added since the last.
-  void EndMix(Mix::Base base = Mix::Base::kRest) {
-    Add(Mix{unmixed_, base});
+  void EndMix(Mix::Base base = Mix::Base::kRest, const Mask* mask = nullptr) {
+    Add(Mix{unmixed_, base, mask});
     unmixed_ = 0;
   }
 
@@ -153,11 +195,13 @@ class RecipeBook {
     const Skeleton* skeleton;
     uint32_t first_step;
     uint32_t first_sample;
+    uint32_t first_adjustment;
   };
 
   std::vector<Entry> entries_;
   std::vector<Step> steps_;
   std::vector<Sample> samples_;
+  std::vector<Adjustment> adjustments_;
   uint8_t unmixed_ = 0;
   std::vector<std::shared_ptr<const void>> kept_;
   std::array<const void*, kRecent> recently_kept_{};

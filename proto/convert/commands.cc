@@ -94,7 +94,7 @@ Result<Action> ReadAction(const v1::Command& in) {
       return command::ResetMixer{};
     case v1::Command::kSetMixer:
       return ReadAction(in.set_mixer());
-    case v1::Command::ACTION_NOT_SET:
+    default:
       break;
   }
   return Invalid("the command has no action that this daemon knows");

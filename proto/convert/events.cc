@@ -5,14 +5,20 @@
 namespace posed::convert {
 
 void Write(const WorldEvent& in, v1::Event& out) {
-  static_assert(static_cast<int>(EventKind::kSkipped) + 1 == v1::EVENT_KIND_SKIPPED);
+  static_assert(static_cast<int>(EventKind::kOneShotEnded) + 1 == v1::EVENT_KIND_ONE_SHOT_ENDED);
   const Event& event = in.what;
   out.set_sequence(in.sequence);
   out.set_tick(Number(in.tick));
   out.set_actor(Number(in.actor));
   out.set_generation(in.generation);
   out.set_kind(static_cast<v1::EventKind>(static_cast<int>(event.kind) + 1));
-  out.set_clip(event.words->clip);
+  if (event.layer) out.set_layer(*event.layer);
+  if (event.of_state()) {
+    out.set_machine(event.words->name);
+    out.set_state(event.state());
+    return;
+  }
+  out.set_clip(event.words->name);
   out.set_handle(static_cast<uint32_t>(event.handle));
   out.set_time(ToSeconds(event.time));
   out.set_weight(event.weight);

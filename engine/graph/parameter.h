@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "engine/core/time.h"
+
+namespace posed {
+
+inline constexpr int kNoParameter = -1;
+
+// A value that the game sets, and that transitions, speeds, blend spaces and layers read.
+struct Parameter {
+  enum class Type : uint8_t { kFloat, kInt, kBool, kTrigger };
+
+  // The largest magnitude of a float. An int has 32 bits.
+  static constexpr double kMax = 1e9;
+
+  std::string name;
+  Type type = Type::kFloat;
+  double initial = 0;  // A bool is 0 or 1.
+  Time lifetime{};     // How long a trigger waits to be taken, after the tick that shows it.
+};
+
+// A bool or a trigger is tested as being unequal, or equal, to 0.
+struct Condition {
+  enum class Test : uint8_t { kLess, kAtMost, kEqual, kUnequal, kAtLeast, kGreater };
+
+  int parameter = 0;
+  Test test = Test::kUnequal;
+  double value = 0;
+};
+
+}  // namespace posed
