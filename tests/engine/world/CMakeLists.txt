@@ -2,6 +2,10 @@ posed_test(world
   SOURCES world_test.cc
   LIBRARIES posed::test_rigs)
 
+posed_test(cloth
+  SOURCES cloth_test.cc
+  LIBRARIES posed::test_rigs)
+
 # ThreadSanitizer cannot see how oneTBB synchronizes, and every sanitizer replaces operator new.
 if(NOT POSED_SANITIZE STREQUAL "thread")
   target_sources(world_test PRIVATE determinism_test.cc)
