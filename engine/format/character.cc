@@ -6,14 +6,13 @@
 #include "engine/core/text.h"
 #include "engine/format/character_clips.h"
 #include "engine/format/character_files.h"
+#include "engine/format/character_graph.h"
 #include "engine/format/character_plan.h"
 #include "engine/format/character_rig.h"
 #include "engine/format/detect.h"
 
 namespace posed::character {
 namespace {
-
-constexpr int64_t kVersion = 1;
 
 // Any of these, even misspelt, marks a file as a character.
 constexpr std::array<std::string_view, 4> kTellingKeys = {"skeleton", "nodes", "clips",
@@ -30,15 +29,10 @@ Result<Yaml> Open(std::string_view file, std::string_view bytes) {
   if (!IsCharacter(root)) {
     return root.Refuse("this is not a character file: it has neither 'skeleton' nor 'nodes'");
   }
-  // The version comes first, since a newer one explains unknown keys.
-  const int64_t version = POSED_TRY(root["version"].Integer(kVersion));
-  if (version > kVersion) {
-    return root["version"].Refuse("version {} needs a newer Posed; this one reads version {}",
-                                  version, kVersion);
-  }
-  if (version < 1) return root["version"].Mismatch("1");
-  POSED_TRY(root.CheckKeys({"version", "skeleton", "nodes", "components", "maps", "root_motion",
-                            "clip_files", "clips"}));
+  std::vector<std::string_view> keys = {"skeleton",    "nodes",      "components", "maps",
+                                        "root_motion", "clip_files", "clips"};
+  keys.insert(keys.end(), kGraphKeys.begin(), kGraphKeys.end());
+  POSED_TRY(CheckRoot(root, keys));
   return root;
 }
 
@@ -49,6 +43,7 @@ Result<SourceAsset> Read(const FileSet& set) {
   Files files(set);
   const Rig rig = POSED_TRY(ReadRig(root, files));
   SourceAsset asset{rig.skeleton};
+  asset.graph = POSED_TRY(ReadGraph(set.main, root));
   asset.clips = POSED_TRY(ReadClips(root, rig, files));
   asset.warnings = files.warnings();
   return asset;

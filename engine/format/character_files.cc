@@ -91,6 +91,20 @@ Result<std::vector<const File*>> Files::OpenAll(const Yaml& pattern) {
   return files;
 }
 
+Status CheckRoot(const Yaml& root, std::span<const std::string_view> keys) {
+  constexpr int64_t kVersion = 1;
+  // The version comes first, since a newer one explains unknown keys.
+  const int64_t version = POSED_TRY(root["version"].Integer(kVersion));
+  if (version > kVersion) {
+    return root["version"].Refuse("version {} needs a newer Posed; this one reads version {}",
+                                  version, kVersion);
+  }
+  if (version < 1) return root["version"].Mismatch("1");
+  std::vector<std::string_view> known = {"version"};
+  known.insert(known.end(), keys.begin(), keys.end());
+  return root.CheckKeys(known);
+}
+
 Yaml FileOf(const Yaml& entry) { return entry.is_scalar() ? entry : entry["file"]; }
 
 Result<std::string> ReadPath(const Yaml& path) {

@@ -47,6 +47,9 @@ class Files {
   std::vector<std::string> warnings_;
 };
 
+// Refuses a "version" that is not ours, and any other key but these.
+Status CheckRoot(const Yaml& root, std::span<const std::string_view> keys);
+
 // The path in an entry that is either a path or a map with "file".
 Yaml FileOf(const Yaml& entry);
 

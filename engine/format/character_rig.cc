@@ -10,17 +10,6 @@
 namespace posed::character {
 namespace {
 
-Result<Transform> ReadRest(const Yaml& node) {
-  std::array<float, 3> t{0, 0, 0};
-  std::array<float, 4> r{0, 0, 0, 1};
-  std::array<float, 3> s{1, 1, 1};
-  POSED_TRY(node["translation"].Numbers(t));
-  POSED_TRY(node["rotation"].Numbers(r));
-  POSED_TRY(node["scale"].Numbers(s));
-  if (r == std::array<float, 4>{}) return node["rotation"].Refuse("a rotation cannot be all zeros");
-  return Transform{{t[0], t[1], t[2]}, QuatXyzw(r[0], r[1], r[2], r[3]), {s[0], s[1], s[2]}};
-}
-
 // The joints so far, by path and by name.
 class Outline {
  public:
@@ -79,7 +68,7 @@ Result<Joint> ReadExtraNode(const Yaml& node, Outline& outline) {
   if (joint.name.empty() || joint.name == ".") return node.Refuse("a node needs a name of its own");
   const std::string_view above = nested ? node.key().substr(0, slash) : POSED_TRY(parent.Text(""));
   joint.parent = POSED_TRY(Within(parent.place(), outline.Find(above)));
-  joint.rest = POSED_TRY(ReadRest(node));
+  joint.rest = POSED_TRY(ReadTransform(node));
   POSED_TRY(Within(node.place(), outline.Add(joint.parent, joint.name)));
   return joint;
 }
@@ -127,6 +116,18 @@ Result<int> ReadJoint(const Yaml& name, const Skeleton& skeleton) {
 
 Result<int> ReadNode(const Yaml& name, const Skeleton& skeleton) {
   return name.Text().value_or("") == "." ? kActorNode : ReadJoint(name, skeleton);
+}
+
+Result<Transform> ReadTransform(const Yaml& entry) {
+  std::array<float, 3> t{0, 0, 0};
+  std::array<float, 4> r{0, 0, 0, 1};
+  std::array<float, 3> s{1, 1, 1};
+  POSED_TRY(entry["translation"].Numbers(t));
+  POSED_TRY(entry["rotation"].Numbers(r));
+  POSED_TRY(entry["scale"].Numbers(s));
+  if (r == std::array<float, 4>{})
+    return entry["rotation"].Refuse("a rotation cannot be all zeros");
+  return Transform{{t[0], t[1], t[2]}, QuatXyzw(r[0], r[1], r[2], r[3]), {s[0], s[1], s[2]}};
 }
 
 Status CheckLabel(const Yaml& entry) {

@@ -20,6 +20,9 @@ Result<Rig> ReadRig(const Yaml& root, Files& files);
 Result<int> ReadJoint(const Yaml& name, const Skeleton& skeleton);
 Result<int> ReadNode(const Yaml& name, const Skeleton& skeleton);
 
+// The "translation", "rotation" and "scale" of a map.
+Result<Transform> ReadTransform(const Yaml& entry);
+
 // Refuses a key that is empty or too long to name a node, a field or a clip.
 Status CheckLabel(const Yaml& entry);
 

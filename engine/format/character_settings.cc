@@ -13,8 +13,6 @@
 namespace posed::character {
 namespace {
 
-// People round a clip's length to the millisecond.
-constexpr double kEndSlack = 1e-3;
 constexpr double kMaxSmoothing = 60;
 
 std::optional<double> ParseFrame(std::string_view text) {
@@ -26,19 +24,6 @@ std::optional<double> ParseFrame(std::string_view text) {
   const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, frame);
   if (error != std::errc() || end != last || !std::isfinite(frame)) return std::nullopt;
   return frame;
-}
-
-Result<Payload> ReadPayload(const Yaml& payload) {
-  constexpr std::string_view kWanted = "text, or a whole number that fits an i32";
-  if (!payload.is_scalar()) return payload.Mismatch(kWanted);
-  if (const Result<int64_t> number = payload.Integer(); number || payload.Number()) {
-    if (!number || !std::in_range<int32_t>(*number)) return payload.Mismatch(kWanted);
-    return Payload(static_cast<int32_t>(*number));
-  }
-  const std::string_view text = *payload.Text();
-  POSED_TRY(
-      Within(payload.place(), CheckCount(text.size(), "bytes of text", limits::kPayloadBytes)));
-  return Payload(std::string(text));
 }
 
 Status Add(const Yaml& entry, ClipEvent event, Clip& clip) {
@@ -57,23 +42,18 @@ Result<Vec3> ReadDirection(const Yaml& direction) {
 
 }  // namespace
 
+Result<ClipTime> ReadClipTime(const Yaml& time) {
+  using Unit = ClipTime::Unit;
+  const std::string text(time.Text().value_or(""));
+  if (text == "end") return ClipTime{Unit::kEnd, 0, text};
+  if (const auto frame = ParseFrame(text)) return ClipTime{Unit::kFrames, *frame, text};
+  if (const Result<double> number = time.Number()) return ClipTime{Unit::kSeconds, *number, text};
+  return time.Mismatch("seconds, 'frame N' or 'end'");
+}
+
 Result<double> ReadTime(const Yaml& time, const Clip& clip) {
-  const std::string_view text = time.Text().value_or("");
-  if (text == "end") return clip.duration;
-  double seconds = 0;
-  if (const std::optional<double> frame = ParseFrame(text)) {
-    if (*frame != 0) seconds = clip.frame_rate > 0 ? *frame / clip.frame_rate : HUGE_VAL;
-  } else if (const Result<double> number = time.Number()) {
-    seconds = *number;
-  } else {
-    return time.Mismatch("seconds, 'frame N' or 'end'");
-  }
-  if (seconds < 0 || seconds > clip.duration + kEndSlack) {
-    return time.Refuse("{} lies outside clip {}, which runs from 0 to {:g} s, or to frame {:g}",
-                       Quoted(text), Quoted(clip.name), clip.duration,
-                       clip.duration * clip.frame_rate);
-  }
-  return std::min(seconds, clip.duration);
+  const ClipTime read = POSED_TRY(ReadClipTime(time));
+  return Within(time.place(), SecondsInto(clip, read));
 }
 
 Result<std::pair<double, double>> ReadInterval(const Yaml& interval, const Clip& clip) {
@@ -122,6 +102,19 @@ Result<RootMotionSource> ReadRootMotion(const Yaml& source, const Skeleton& skel
   }
   if (source["forward"].present()) read.forward = POSED_TRY(ReadDirection(source["forward"]));
   return read;
+}
+
+Result<Payload> ReadPayload(const Yaml& payload) {
+  constexpr std::string_view kWanted = "text, or a whole number that fits an i32";
+  if (!payload.is_scalar()) return payload.Mismatch(kWanted);
+  if (const Result<int64_t> number = payload.Integer(); number || payload.Number()) {
+    if (!number || !std::in_range<int32_t>(*number)) return payload.Mismatch(kWanted);
+    return Payload(static_cast<int32_t>(*number));
+  }
+  const std::string_view text = *payload.Text();
+  POSED_TRY(
+      Within(payload.place(), CheckCount(text.size(), "bytes of text", limits::kPayloadBytes)));
+  return Payload(std::string(text));
 }
 
 Status AddEvents(const Yaml& markers, const Yaml& windows, Clip& clip) {

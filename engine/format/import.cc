@@ -3,6 +3,7 @@
 #include <new>
 
 #include "engine/asset/basis.h"
+#include "engine/asset/graph_source.h"
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
 #include "engine/format/bvh.h"
@@ -36,6 +37,9 @@ Status Rescale(SourceAsset& asset, double scale) {
   POSED_TRY(CheckScale(scale));
   asset.skeleton = POSED_TRY(Convert(*asset.skeleton, {.scale = scale}));
   for (Clip& clip : asset.clips) Convert(clip, {.scale = scale});
+  if (asset.graph) {
+    asset.graph = std::make_shared<GraphSource>(Scaled(*asset.graph, static_cast<float>(scale)));
+  }
   return {};
 }
 

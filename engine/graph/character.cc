@@ -3,6 +3,7 @@
 #include "engine/asset/limits.h"
 #include "engine/core/hash.h"
 #include "engine/core/text.h"
+#include "engine/graph/compile.h"
 
 namespace posed {
 
@@ -12,21 +13,40 @@ Result<std::shared_ptr<const Character>> Character::Create(std::string name, Sou
   character->name_ = std::move(name);
   character->skeleton_ = std::move(source.skeleton);
   character->warnings_ = std::move(source.warnings);
+  character->file_warnings_ = character->warnings_.size();
+  character->graph_source_ = std::move(source.graph);
   for (Clip& clip : source.clips) POSED_TRY(character->Put(std::move(clip)));
+  POSED_TRY(character->Compile());
   POSED_TRY(character->Seal());
   return character;
 }
 
 Result<std::shared_ptr<const Character>> Character::WithClip(Clip clip) const {
   auto next = std::make_shared<Character>(*this);
+  const std::string misfit = fmt::format("clip {} would break the graph", Quoted(clip.name));
   POSED_TRY(next->Put(std::move(clip)));
+  POSED_TRY(Within(misfit, next->Compile()));
   POSED_TRY(next->Seal());
   return next;
 }
 
 Result<std::shared_ptr<const Character>> Character::WithoutClip(std::string_view clip) const {
+  if (const auto line = graph_source_ ? FindMention(*graph_source_, clip) : std::nullopt) {
+    return Fail(ErrorCode::kWrongState,
+                "the graph of asset {} names clip {} at {}; change the graph first", Quoted(name_),
+                Quoted(clip), graph_source_->Place(*line));
+  }
   auto next = std::make_shared<Character>(*this);
   next->animations_.erase(POSED_TRY(Find(clip))->name());
+  POSED_TRY(next->Seal());
+  return next;
+}
+
+Result<std::shared_ptr<const Character>> Character::WithGraph(
+    std::shared_ptr<const GraphSource> graph) const {
+  auto next = std::make_shared<Character>(*this);
+  next->graph_source_ = std::move(graph);
+  POSED_TRY(next->Compile());
   POSED_TRY(next->Seal());
   return next;
 }
@@ -37,6 +57,15 @@ Status Character::Put(Clip clip) {
   }
   const auto animation = POSED_TRY(Animation::Create(*skeleton_, std::move(clip)));
   animations_[animation->name()] = animation;
+  return {};
+}
+
+Status Character::Compile() {
+  CompiledGraph compiled{std::make_shared<Graph>(), {}};
+  if (graph_source_) compiled = POSED_TRY(CompileGraph(*graph_source_, *skeleton_, animations_));
+  graph_ = std::move(compiled.graph);
+  warnings_.resize(file_warnings_);
+  warnings_.insert(warnings_.end(), compiled.warnings.begin(), compiled.warnings.end());
   return {};
 }
 
@@ -51,6 +80,7 @@ Status Character::Seal() {
     return OverLimit("the clips of asset {} would hold {} numbers, more than the limit of {}",
                      Quoted(name_), numbers, limits::kAssetNumbers);
   }
+  if (graph_->hash != 0) hasher.Add(graph_->hash);
   version_ = hasher.Add(skeleton_->hash()).value();
   return {};
 }

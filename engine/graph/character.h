@@ -25,7 +25,9 @@ class Character {
   Result<std::shared_ptr<const Character>> WithClip(Clip clip) const;
   // Refused while the graph names it.
   Result<std::shared_ptr<const Character>> WithoutClip(std::string_view clip) const;
-  Result<std::shared_ptr<const Character>> WithGraph(std::shared_ptr<const GraphSource> graph) const;
+  // Null takes the graph away.
+  Result<std::shared_ptr<const Character>> WithGraph(
+      std::shared_ptr<const GraphSource> graph) const;
 
   const std::string& name() const { return name_; }
   const Skeleton& skeleton() const { return *skeleton_; }
@@ -44,6 +46,7 @@ class Character {
   Character() = default;
 
   Status Put(Clip clip);
+  Status Compile();
   Status Seal();
 
   std::string name_;

@@ -15,9 +15,6 @@ namespace posed {
 
 inline constexpr int kNoState = -1;
 
-// Of a cross-fade.
-enum class Easing : uint8_t { kLinear, kSmooth, kEaseIn, kEaseOut };
-
 inline constexpr Time kDefaultFade = kSecond * 15 / 100;
 
 struct State {
@@ -31,15 +28,14 @@ struct State {
 
   // The rest is for leaves.
   Source source{};
-  Loop loop = Loop::kRepeat;  // A blend space repeats.
-  Speed speed{};              // Times the speeds of the states around it.
+  Loop loop = Loop::kRepeat;            // A blend space repeats.
+  Speed speed{};                        // Times the speeds of the states around it.
   std::vector<int> speed_parameters{};  // Floats that multiply it: its own, and theirs.
   std::vector<int> exits{};  // Every transition that can leave it, in the order they are tried.
 };
 
 struct Transition {
-  // Which transitions may start before this one is over.
-  enum class Interruption : uint8_t { kAny, kHigherPriority, kNone };
+  using Interruption = InterruptedBy;
 
   int from = kNoState;   // As it was written, so maybe no leaf. kNoState is any state of `scope`.
   int scope = kNoState;  // The state that holds the machine it was written in, if that is nested.

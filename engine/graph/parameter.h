@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "engine/asset/graph_terms.h"
 #include "engine/core/time.h"
 
 namespace posed {
@@ -11,7 +12,7 @@ inline constexpr int kNoParameter = -1;
 
 // A value that the game sets, and that transitions, speeds, blend spaces and layers read.
 struct Parameter {
-  enum class Type : uint8_t { kFloat, kInt, kBool, kTrigger };
+  using Type = ParameterType;
 
   // The largest magnitude of a float. An int has 32 bits.
   static constexpr double kMax = 1e9;
@@ -24,7 +25,7 @@ struct Parameter {
 
 // A bool or a trigger is tested as being unequal, or equal, to 0.
 struct Condition {
-  enum class Test : uint8_t { kLess, kAtMost, kEqual, kUnequal, kAtLeast, kGreater };
+  using Test = Comparison;
 
   int parameter = 0;
   Test test = Test::kUnequal;

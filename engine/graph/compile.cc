@@ -1,0 +1,32 @@
+#include "engine/graph/compile.h"
+
+#include "engine/graph/compile_context.h"
+
+namespace posed {
+namespace {
+
+Status AddParameters(compile::Context& context) {
+  POSED_TRY(context.Limit(context.source().parameters, "parameters", Graph::kMaxParameters));
+  for (const auto& [name, type, initial, lifetime] : context.source().parameters) {
+    const double held = type == Parameter::Type::kFloat ? static_cast<float>(initial) : initial;
+    context.graph().parameters.Add(name.text, {name.text, type, held, FromSeconds(lifetime)});
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<CompiledGraph> CompileGraph(const GraphSource& source, const Skeleton& skeleton,
+                                   const Character::Animations& animations) {
+  const auto graph = std::make_shared<Graph>();
+  compile::Context context(source, skeleton, animations, *graph);
+  POSED_TRY(AddParameters(context));
+  POSED_TRY(compile::AddBlendSpaces(context));
+  POSED_TRY(compile::AddMachines(context));
+  POSED_TRY(compile::AddLayers(context));
+  POSED_TRY(compile::AddBody(context));
+  graph->hash = Hash(source);
+  return CompiledGraph{graph, context.ListWarnings()};
+}
+
+}  // namespace posed
