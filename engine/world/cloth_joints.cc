@@ -1,6 +1,7 @@
 #include "engine/world/cloth_joints.h"
 
 #include <cmath>
+#include <optional>
 
 #include <glm/gtc/quaternion.hpp>
 
@@ -11,17 +12,24 @@ using Matrix = glm::dmat3;
 
 Matrix Axes(const Affine& matrix) { return {DVec3(matrix.x), DVec3(matrix.y), DVec3(matrix.z)}; }
 
-// Whether axes that were rounded to floats have too little volume left to be inverted.
-bool IsFlat(const Matrix& axes) {
-  const double volume = glm::determinant(axes);
-  return !(volume * volume > 1e-10 * glm::dot(axes[0], axes[0]) * glm::dot(axes[1], axes[1]) *
-                                 glm::dot(axes[2], axes[2]));
+// Nothing, if axes that were rounded to floats have too little volume left to be inverted.
+std::optional<Matrix> InverseUnlessFlat(const Matrix& axes) {
+  const DVec3 x = axes[0], y = axes[1], z = axes[2];
+  const DVec3 across = glm::cross(y, z);
+  const double volume = glm::dot(x, across);
+  if (!(volume * volume > 1e-10 * glm::dot(x, x) * glm::dot(y, y) * glm::dot(z, z))) return {};
+  return glm::transpose(Matrix(across, glm::cross(z, x), glm::cross(x, y))) * (1 / volume);
+}
+
+Matrix Scaled(const Matrix& axes, DVec3 scale) {
+  return {axes[0] * scale.x, axes[1] * scale.y, axes[2] * scale.z};
 }
 
 // A matrix does not say which of its axes were mirrored, so the rest pose has to.
-DVec3 ScaleOf(const Matrix& local, Vec3 rest_scale) {
-  DVec3 scale;
-  for (int i = 0; i < 3; ++i) scale[i] = std::copysign(glm::length(local[i]), rest_scale[i]);
+DVec3 ScaleOf(const Matrix& local, DVec3 rest_scale) {
+  DVec3 scale(std::copysign(glm::length(local[0]), rest_scale.x),
+              std::copysign(glm::length(local[1]), rest_scale.y),
+              std::copysign(glm::length(local[2]), rest_scale.z));
   if ((glm::determinant(local) < 0) != (scale.x * scale.y * scale.z < 0)) scale.x = -scale.x;
   return scale;
 }
@@ -34,49 +42,53 @@ DQuat LeastTurn(DVec3 from, DVec3 to) {
   return w > 1e-12 * lengths ? DQuat(w, glm::cross(from, to)) : DQuat(0, Perpendicular(from));
 }
 
+// Returns how many of the joints it could lay.
+size_t LayWhileSolid(const Skeleton& skeleton, std::span<const Affine> model,
+                     std::span<const DVec3> points, const DQuat& to_model,
+                     std::span<SetLocal> joints) {
+  const int top = skeleton.parents()[joints.front().joint];
+  const Affine base = top == kNoJoint ? Affine{} : model[top];
+  const std::optional<Matrix> from_base = InverseUnlessFlat(Axes(base));
+  if (!from_base) return 0;
+
+  // Into the space of the joint's parent: from model space as the parent was animated, and from
+  // the points' space as it has been laid.
+  Matrix from_model = *from_base;
+  Matrix from_points = from_model * glm::mat3_cast(to_model);
+  DVec3 translation = from_model * (DVec3(model[joints.front().joint].origin) - DVec3(base.origin));
+
+  for (size_t i = 0; i < joints.size(); ++i) {
+    SetLocal& out = joints[i];
+    const Affine& animated = model[out.joint];
+    const std::optional<Matrix> from_animated = InverseUnlessFlat(Axes(animated));
+    out.translation = translation;
+    if (!from_animated || !IsFinite(out.translation)) return i;
+
+    const Matrix local = from_model * Axes(animated);
+    const DVec3 unscale = 1.0 / ScaleOf(local, skeleton.joints()[out.joint].rest.scale);
+    DQuat rotation = glm::quat_cast(Scaled(local, unscale));
+    if (i + 1 < joints.size()) {
+      const DVec3 bone = DVec3(model[joints[i + 1].joint].origin) - DVec3(animated.origin);
+      const DVec3 step = points[i + 1] - points[i];
+      rotation = glm::normalize(LeastTurn(from_model * bone, from_points * step) * rotation);
+      from_model = *from_animated;
+      from_points = glm::transpose(Scaled(glm::mat3_cast(rotation), unscale)) * from_points;
+      // This is the animated translation, unless an uneven scale above has stretched the turn.
+      translation = from_points * step;
+    } else {
+      rotation = glm::normalize(rotation);
+    }
+    out.rotation = Quat(rotation);
+    if (!(glm::dot(rotation, rotation) > 0.5)) return i;
+  }
+  return joints.size();
+}
+
 }  // namespace
 
 void LayAlong(const Skeleton& skeleton, std::span<const Affine> model,
               std::span<const DVec3> points, const DQuat& to_model, std::span<SetLocal> joints) {
-  const int top = skeleton.parents()[joints.front().joint];
-  const Affine base = top == kNoJoint ? Affine{} : model[top];
-  size_t laid = 0;
-  if (!IsFlat(Axes(base))) {
-    // Into the space of the joint's parent: from model space as the parent was animated, and from
-    // the points' space as it has been laid.
-    Matrix from_model = glm::inverse(Axes(base));
-    Matrix from_points = from_model * glm::mat3_cast(to_model);
-    DVec3 translation =
-        from_model * (DVec3(model[joints.front().joint].origin) - DVec3(base.origin));
-
-    for (; laid < joints.size(); ++laid) {
-      SetLocal& out = joints[laid];
-      const Matrix axes = Axes(model[out.joint]);
-      if (IsFlat(axes)) break;
-      Matrix local = from_model * axes;
-      const DVec3 unscale = 1.0 / ScaleOf(local, skeleton.joints()[out.joint].rest.scale);
-      for (int i = 0; i < 3; ++i) local[i] *= unscale[i];
-      DQuat rotation = glm::quat_cast(local);
-      out.translation = translation;
-
-      if (laid + 1 < joints.size()) {
-        const DVec3 bone =
-            DVec3(model[joints[laid + 1].joint].origin) - DVec3(model[out.joint].origin);
-        const DVec3 step = points[laid + 1] - points[laid];
-        rotation = glm::normalize(LeastTurn(from_model * bone, from_points * step) * rotation);
-        from_model = glm::inverse(axes);
-        from_points = glm::transpose(glm::mat3_cast(rotation)) * from_points;
-        for (int i = 0; i < 3; ++i) from_points[i] *= unscale;
-        // This is the animated translation, unless an uneven scale above has stretched the turn.
-        translation = from_points * step;
-      } else {
-        rotation = glm::normalize(rotation);
-      }
-      out.rotation = Quat(rotation);
-      if (!IsFinite(out.translation) || !(glm::dot(out.rotation, out.rotation) > 0.5F)) break;
-    }
-  }
-  for (SetLocal& out : joints.subspan(laid)) {
+  for (SetLocal& out : joints.subspan(LayWhileSolid(skeleton, model, points, to_model, joints))) {
     const Transform& rest = skeleton.joints()[out.joint].rest;
     out.translation = rest.translation;
     out.rotation = rest.rotation;
