@@ -50,6 +50,11 @@ constexpr std::array<Bone, 4> kLeg{{{"thigh", kLeftSocket},
                                     {"toe", kBall}}};
 static_assert(kTrunk.size() + 2 * (kArm.size() + kLeg.size()) == kJointCount);
 
+// The cape's left edge, down from the chest. It flares, so that at rest it is clear of the body.
+constexpr std::array<DVec3, 4> kCapeEdge{
+    {{0.15, 0.17, -0.1}, {0.04, -0.29, -0.04}, {0.03, -0.29, -0.02}, {0.03, -0.29, -0.02}}};
+constexpr double kCapeBulge = 0.04;  // How far its middle is behind its edges.
+
 constexpr size_t FirstOfArm(Side side) { return kTrunk.size() + side * kArm.size(); }
 constexpr size_t FirstOfLeg(Side side) {
   return kTrunk.size() + 2 * kArm.size() + side * kLeg.size();
@@ -142,6 +147,14 @@ std::shared_ptr<const Skeleton> MakeSkeleton() {
   add_chain(kArm, kChest, kRight, "_r");
   add_chain(kLeg, kHipsJoint, kLeft, "_l");
   add_chain(kLeg, kHipsJoint, kRight, "_r");
+  for (const auto& [prefix, across] : {std::pair("cape_l_", 1), {"cape_m_", 0}, {"cape_r_", -1}}) {
+    for (size_t row = 0; row < kCapeEdge.size(); ++row) {
+      DVec3 offset = kCapeEdge[row] * DVec3(across, 1, 1);
+      if (row == 0 && across == 0) offset.z -= kCapeBulge;
+      const int parent = row == 0 ? int{kChest} : static_cast<int>(joints.size()) - 1;
+      joints.push_back({prefix + std::to_string(row), parent, {Vec3(offset)}});
+    }
+  }
   return *Skeleton::Create({"mannequin", std::move(joints)});
 }
 

@@ -12,6 +12,7 @@
 
 namespace posed::demo {
 
+// The body's joints. The cape's follow them, and no clip moves those.
 inline constexpr int kJointCount = 25;
 inline constexpr int kRootJoint = 0;
 inline constexpr int kHipsJoint = 1;

@@ -1,6 +1,7 @@
 #include "engine/demo/gestures.h"
 
 #include <initializer_list>
+#include <utility>
 
 #include "engine/demo/spline.h"
 
@@ -197,6 +198,15 @@ Take Attack() {
   footwork[kRight] = {Leaving(Standing(kRight), 8, 26, 42, 0.03),
                       Landing(Standing(kRight, kLunge), 36, 40, 8)};
   return {"attack", 42, false, footwork, PerformAttack, kHit};
+}
+
+Take Aim(std::string name, double yaw, double pitch) {
+  const auto perform = [yaw, pitch](double /*frame*/, Controls& body) {
+    Stand(body);
+    body.chest = {-0.4 * pitch, 0.6 * yaw};
+    body.head = {-pitch, yaw};
+  };
+  return {std::move(name), 0, true, StandingStill(), perform};
 }
 
 }  // namespace posed::demo

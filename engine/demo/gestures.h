@@ -1,6 +1,8 @@
-// What the mannequin does from a stand. Each begins and ends in the first pose of the idle.
+// What the mannequin does from a stand. Each motion begins and ends in the idle's first pose.
 
 #pragma once
+
+#include <string>
 
 #include "engine/demo/take.h"
 
@@ -10,5 +12,8 @@ Take Idle();
 Take Jump();
 Take WaveHello();
 Take Attack();
+
+// One pose, which looks `yaw` degrees to the left and `pitch` degrees up.
+Take Aim(std::string name, double yaw, double pitch);
 
 }  // namespace posed::demo

@@ -5,11 +5,17 @@
 
 #include "engine/demo/gait.h"
 #include "engine/demo/gestures.h"
+#include "engine/demo/mannequin_yaml.h"
 #include "engine/demo/take.h"
+#include "engine/format/character_graph.h"
 
 namespace posed {
 namespace demo {
 namespace {
+
+// Degrees. mannequin.yaml places the aim poses at these.
+constexpr double kAimYaw = 60;
+constexpr double kAimPitch = 40;
 
 std::vector<Take> Takes() {
   return {Idle(),
@@ -20,7 +26,16 @@ std::vector<Take> Takes() {
           Cycle("step_right", SideStep(kRight)),
           Jump(),
           WaveHello(),
-          Attack()};
+          Attack(),
+          Aim("aim_level", 0, 0),
+          Aim("aim_up", 0, kAimPitch),
+          Aim("aim_down", 0, -kAimPitch),
+          Aim("aim_left", kAimYaw, 0),
+          Aim("aim_right", -kAimYaw, 0),
+          Aim("aim_up_left", kAimYaw, kAimPitch),
+          Aim("aim_up_right", -kAimYaw, kAimPitch),
+          Aim("aim_down_left", kAimYaw, -kAimPitch),
+          Aim("aim_down_right", -kAimYaw, -kAimPitch)};
 }
 
 MannequinTiming::Interval InSeconds(FrameRange range) {
@@ -60,6 +75,7 @@ SourceAsset MakeMannequin() {
     asset.clips.push_back(Record(take, *asset.skeleton));
     demo::Annotate(demo::TimeTake(take), asset.clips.back());
   }
+  asset.graph = character::ReadGraphDocument("mannequin.yaml", demo::kMannequinYaml).value();
   return asset;
 }
 

@@ -32,8 +32,8 @@ struct Take {
   std::optional<FrameRange> hit{};  // While an attack can do harm.
 };
 
-// A linear key on every frame, for every rotation and for the translation of the root and the
-// hips. `skeleton` is the one from MakeSkeleton.
+// A linear key on every frame, for every rotation of the body and for the translation of the root
+// and the hips. `skeleton` is the one from MakeSkeleton.
 Clip Record(const Take& take, const Skeleton& skeleton);
 
 }  // namespace posed::demo

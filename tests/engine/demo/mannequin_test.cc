@@ -50,7 +50,7 @@ std::vector<double> HingeAngles(const Clip& clip, const std::string& joint) {
   return angles;
 }
 
-TEST(Mannequin, HasTheJointsOfAHumanoid) {
+TEST(Mannequin, HasTheJointsOfAHumanoidInACape) {
   std::string names;
   for (const Joint& joint : Rig().joints()) {
     names += joint.name + " ";
@@ -61,7 +61,9 @@ TEST(Mannequin, HasTheJointsOfAHumanoid) {
             "root hips spine chest neck head head_top "
             "shoulder_l upper_arm_l forearm_l hand_l fingers_l "
             "shoulder_r upper_arm_r forearm_r hand_r fingers_r "
-            "thigh_l shin_l foot_l toe_l thigh_r shin_r foot_r toe_r ");
+            "thigh_l shin_l foot_l toe_l thigh_r shin_r foot_r toe_r "
+            "cape_l_0 cape_l_1 cape_l_2 cape_l_3 cape_m_0 cape_m_1 cape_m_2 cape_m_3 "
+            "cape_r_0 cape_r_1 cape_r_2 cape_r_3 ");
   const auto rest = [](const char* joint) {
     return Rig().rest_model()[Must(Rig().Find(joint))].origin;
   };
@@ -69,6 +71,10 @@ TEST(Mannequin, HasTheJointsOfAHumanoid) {
   EXPECT_GT(rest("hand_l").x, 0);
   EXPECT_GT(rest("toe_l").z, rest("foot_l").z);
   EXPECT_TRUE(Near(rest("hand_r"), rest("hand_l") * Vec3(-1, 1, 1)));
+  EXPECT_TRUE(Near(rest("cape_r_3"), rest("cape_l_3") * Vec3(-1, 1, 1)));
+  EXPECT_GT(rest("cape_l_0").x, 0);
+  EXPECT_LT(rest("cape_m_0").z, rest("chest").z);
+  EXPECT_LT(rest("cape_m_3").y, rest("hips").y);
 }
 
 TEST(Mannequin, TravelsAtTheSpeedOfEachGait) {
@@ -152,6 +158,23 @@ TEST(Mannequin, CutsThroughTheSpaceInFrontDuringTheHit) {
   EXPECT_GT(film.Point(film.last(), "root").z, 0.2);
 }
 
+TEST(Mannequin, SpreadsAnAimOverItsSpineAndLeavesTheRestAlone) {
+  const oracle::Pose level = oracle::Sample(Rig(), ClipNamed("aim_level"), 0);
+  for (const Clip& clip : Asset().clips) {
+    if (!clip.name.starts_with("aim_") || clip.name == "aim_level") continue;
+    Must(Validate(clip));
+    EXPECT_EQ(clip.duration, 0);
+    const oracle::Pose pose = oracle::Sample(Rig(), clip, 0);
+    std::string turned;
+    for (int joint = 0; joint < Rig().joint_count(); ++joint) {
+      if (!Near(Quat(pose.joints[joint].rotation), Quat(level.joints[joint].rotation))) {
+        turned += Rig().joints()[joint].name + " ";
+      }
+    }
+    EXPECT_EQ(turned, "spine chest neck head ") << clip.name;
+  }
+}
+
 class EveryClip : public ::testing::TestWithParam<std::string> {
  protected:
   const Clip& clip_ = ClipNamed(GetParam());
@@ -163,14 +186,16 @@ INSTANTIATE_TEST_SUITE_P(Mannequin, EveryClip,
                                            "step_right", "jump", "wave", "attack"),
                          [](const auto& test) { return test.param; });
 
-TEST_P(EveryClip, IsValidAndKeysEveryRotationOnEveryFrame) {
+TEST_P(EveryClip, IsValidAndKeysEveryRotationOfTheBodyOnEveryFrame) {
   Must(Validate(clip_));
   EXPECT_EQ(timing_.clip, clip_.name);
   EXPECT_EQ(clip_.frame_rate, 30);
   const oracle::BoundClip bound(Rig(), clip_);
   for (int joint = 0; joint < Rig().joint_count(); ++joint) {
     const Track* track = bound.track(joint, Channel::kRotation);
-    ASSERT_NE(track, nullptr) << Rig().path(joint);
+    const bool is_cape = Rig().joints()[joint].name.starts_with("cape");
+    ASSERT_EQ(track == nullptr, is_cape) << Rig().path(joint);
+    if (is_cape) continue;
     EXPECT_EQ(track->interpolation, Interpolation::kLinear);
     EXPECT_EQ(track->times.size(), std::lround(clip_.duration * 30) + 1);
   }
