@@ -33,6 +33,10 @@ Time Timeline::TimeOfFrame(int frame) const {
   return frame >= frame_count_ - 1 ? period_ : frame * frame_time_;
 }
 
+Time Timeline::TimeOfPhase(double phase) const {
+  return Time(std::llround(phase * static_cast<double>(period_.count())));
+}
+
 FramePosition Timeline::FrameAt(Time time) const {
   if (period_ == Time::zero()) return {};
   const auto frame = static_cast<int>(std::min<int64_t>(time / frame_time_, frame_count_ - 2));

@@ -59,6 +59,9 @@ class Timeline {
   FramePosition FrameAt(Time time) const;
   Time TimeOfFrame(int frame) const;
 
+  // `phase` is from 0 to 1.
+  Time TimeOfPhase(double phase) const;
+
   // The nearest whole frame of the same pass.
   Moment Snap(Moment moment, Loop loop) const;
 

@@ -34,4 +34,18 @@ Result<Time> ToPlaybackTime(double seconds) {
   return FromSeconds(seconds);
 }
 
+Result<DVec3> ToVector(std::string_view what, DVec3 vector, double limit) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (std::abs(vector[axis]) <= limit) continue;
+    return Invalid("a coordinate of {} is {}, and must be from {} to {}", what, vector[axis],
+                   -limit, limit);
+  }
+  return vector;
+}
+
+Result<Quat> ToRotation(Quat rotation) {
+  if (IsFinite(rotation) && glm::length(rotation) > 1e-3F) return Normalize(rotation);
+  return Invalid("the rotation is NaN, infinite or all zeros; no rotation is w = 1");
+}
+
 }  // namespace posed

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "engine/core/math.h"
 #include "engine/core/result.h"
 #include "engine/core/time.h"
 
@@ -17,6 +18,12 @@ Result<float> ToWeight(double weight);
 Result<Speed> ToSpeed(double factor);
 Result<Time> ToFadeTime(double seconds);
 Result<Time> ToPlaybackTime(double seconds);
+
+// No coordinate may be further than `limit` from zero.
+Result<DVec3> ToVector(std::string_view what, DVec3 vector, double limit);
+
+// Of unit length.
+Result<Quat> ToRotation(Quat rotation);
 
 // Converts an argument that may be left out.
 template <typename Given, typename Taken, typename T>

@@ -34,17 +34,31 @@ struct Effects {
     translation_weight = yaw_weight = 0;
   }
 
-  void AddMotion(const Motion& delta, RootChannels driven, double weight) {
-    weighted_motion.translation += delta.translation * weight;
-    weighted_motion.yaw += delta.yaw * weight;
-    translation_weight += driven.translation ? weight : 0;
-    yaw_weight += driven.yaw ? weight : 0;
+  // Whether Add would do anything with it.
+  bool Concern(const Animation& animation) const {
+    return (wants_root_motion && animation.root_track() != nullptr) || animation.writes_state();
   }
 
-  // By the mixer's rule: weights are scaled down if they pass 1.
-  Motion root_motion() const {
-    return {weighted_motion.translation / std::max(translation_weight, 1.0),
-            weighted_motion.yaw / std::max(yaw_weight, 1.0)};
+  // One clip's step.
+  void Add(const Animation& animation, Moment from, Moment to, Loop loop, float weight) {
+    const Timeline& timeline = animation.timeline();
+    if (wants_root_motion && animation.root_track() != nullptr) {
+      const Motion delta = animation.root_track()->Delta(timeline, from, to, loop);
+      weighted_motion.translation += delta.translation * double{weight};
+      weighted_motion.yaw += delta.yaw * weight;
+      translation_weight += animation.root_channels().translation ? weight : 0;
+      yaw_weight += animation.root_channels().yaw ? weight : 0;
+    }
+    if (animation.writes_state())
+      writers.push_back({&animation, timeline.TimeAt(to, loop), weight});
+  }
+
+  // Scales down the motion so far where its weights pass `limit`, which is above zero.
+  void LimitMotion(double limit) {
+    weighted_motion.translation /= std::max(translation_weight / limit, 1.0);
+    weighted_motion.yaw /= std::max(yaw_weight / limit, 1.0);
+    translation_weight = std::min(translation_weight, limit);
+    yaw_weight = std::min(yaw_weight, limit);
   }
 };
 

@@ -33,10 +33,12 @@ struct Event {
   float weight = 0;
   Time time{};  // On the clip's own timeline.
   uint64_t skipped = 0;
-  std::shared_ptr<const EventWords> words{};  // Of its clip, or for a state of its machine.
+  std::shared_ptr<const EventWords> words{};   // Of its clip, or for a state of its machine.
   std::shared_ptr<const std::string> layer{};  // Null unless it came from one.
 
-  bool of_state() const { return kind == EventKind::kStateEntered || kind == EventKind::kStateLeft; }
+  bool of_state() const {
+    return kind == EventKind::kStateEntered || kind == EventKind::kStateLeft;
+  }
   const std::string& state() const { return std::get<std::string>(words->payloads[index]); }
 
   // Null unless it is of a marker or a window.
@@ -49,7 +51,7 @@ using Events = std::vector<Event>;
 
 // Where a playback stands among its clip's windows, which tells which of them are open.
 struct WindowPlace {
-  const Animation* animation = nullptr;
+  std::shared_ptr<const Animation> animation;
   Time time{};
   Handle handle = Handle::kNone;
   bool backwards = false;

@@ -123,7 +123,7 @@ void TellEdges(const Piece& piece, const Speaker& speaker) {
 
 }  // namespace
 
-void EventCursor::Play(const Passage& passage, const Speaker& speaker) {
+void EventCursor::Walk(const Passage& passage, const Speaker& speaker) {
   const Route route(passage, speaker);
   const Piece first = route[0];
   if (!heard_ && !first.enters) MoveWindows({}, Place{first.from, first.backwards}, false, speaker);

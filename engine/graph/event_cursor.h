@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "engine/core/hash.h"
 #include "engine/graph/event.h"
 
@@ -33,7 +35,9 @@ class EventCursor {
   bool heard() const { return heard_; }
   bool backwards() const { return backwards_; }
 
-  void Play(const Passage& passage, const Speaker& speaker);
+  void Play(const Passage& passage, const Speaker& speaker) {
+    if (!Uneventful(passage, speaker)) Walk(passage, speaker);
+  }
 
   // No markers. Windows that it leaves are interrupted, and those that it lands in open.
   void Jump(Time from, Time to, const Speaker& speaker) const;
@@ -44,6 +48,23 @@ class EventCursor {
   void Hash(Hasher& hasher) const { hasher.Add(heard_).Add(backwards_); }
 
  private:
+  // Most ticks of most clips have nothing to tell.
+  bool Uneventful(const Passage& passage, const Speaker& speaker) const {
+    const auto [pass, to] = passage.to;
+    if (!heard_ || pass != passage.from.pass || to == Time::zero() ||
+        to == speaker.animation.timeline().period()) {
+      return false;
+    }
+    const std::span<const EventTrack::Edge> edges = speaker.animation.events().edges();
+    if (edges.empty()) return true;
+    if (backwards_ || passage.backwards || speaker.loop == Loop::kPingPong) return false;
+    const auto next =
+        std::ranges::upper_bound(edges, passage.from.offset, {}, &EventTrack::Edge::time);
+    return next == edges.end() || next->time > to;
+  }
+
+  void Walk(const Passage& passage, const Speaker& speaker);
+
   bool heard_ = false;
   bool backwards_ = false;  // On the clip's own timeline.
 };

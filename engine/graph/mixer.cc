@@ -115,46 +115,64 @@ Status Mixer::Apply(const command::SetMixer& set, Events& events) {
   return {};
 }
 
-void Mixer::Reset(Events& events) {
+void Mixer::StopAll(Events& events) {
   for (Playback& playback : playbacks_) FadeOut(playback, Time::zero());
   RemoveStopped(events);
+}
+
+void Mixer::Reset(Events& events) {
+  StopAll(events);
   held_.reset();
 }
 
-void Mixer::Advance(Time step, Effects& effects) {
+void Mixer::Advance(Time step, float gain, Effects& effects) {
   bool any_stopping = false;
   for (Playback& playback : playbacks_) {
     playback.weight.Advance(step);
     any_stopping |= playback.stopping;
     if (SharesPhase(playback)) continue;
-    playback.playhead.Advance(step, speed_ * playback.speed, {playback.weight.value()}, effects);
+    playback.playhead.Advance(step, speed_ * playback.speed, {gain * playback.weight.value()},
+                              effects);
   }
-  if (synchronized_) AdvanceInPhase(step, effects);
+  if (synchronized_) AdvanceInPhase(step, gain, effects);
+  if (effects.wants_root_motion && gain > 0) effects.LimitMotion(gain);
   if (any_stopping) RemoveStopped(effects.events);
 }
 
-// The leader's place is the shared phase, so there is no other state to keep in step with it.
-void Mixer::AdvanceInPhase(Time step, Effects& effects) {
-  Playback* leader = Leader();
-  if (leader == nullptr) return;
+// Of the loops that share a phase, of which there is at least one.
+double Mixer::PassesASecond() const {
+  const bool weightless = std::ranges::none_of(
+      playbacks_, [this](const Playback& p) { return SharesPhase(p) && p.weight.value() > 0; });
   double period = 0;
   double speed = 0;
   for (const Playback& playback : playbacks_) {
     if (!SharesPhase(playback)) continue;
-    const double weight = leader->weight.value() > 0 ? playback.weight.value() : 1;
+    const double weight = weightless ? 1 : playback.weight.value();
     period += weight * ToSeconds(playback.playhead.period());
     speed += weight * playback.speed.factor();
   }
-  const Speed pace(speed_.factor() * speed * ToSeconds(leader->playhead.period()) / period);
-  leader->playhead.Advance(step, pace, {leader->weight.value()}, effects);
+  return speed_.factor() * speed / period;
+}
+
+// The leader's place is the shared phase, so there is no other state to keep in step with it.
+void Mixer::AdvanceInPhase(Time step, float gain, Effects& effects) {
+  Playback* leader = Leader();
+  if (leader == nullptr) return;
+  const Speed pace(PassesASecond() * ToSeconds(leader->playhead.period()));
+  leader->playhead.Advance(step, pace, {gain * leader->weight.value()}, effects);
   for (Playback& playback : playbacks_) {
     if (&playback == leader || !SharesPhase(playback)) continue;
     playback.playhead.PlayTo(playback.playhead.InPhaseWith(leader->playhead), pace.backwards(),
-                             {playback.weight.value(), false}, effects);
+                             {gain * playback.weight.value(), false}, effects);
   }
 }
 
-void Mixer::Emit(bool in_place, RecipeBook& book) const {
+void Mixer::Emit(const Emission& emission) const {
+  RecipeBook& book = emission.book;
+  const auto emit = [&](const Playback& playback) {
+    playback.playhead.Emit(playback.weight.value(emission.ahead()),
+                           emission.glance == Glance::kNow ? 0 : RateOf(playback), emission);
+  };
   if (held_) {
     book.KeepAlive(held_);
     book.Add(posed::Hold{held_.get()});
@@ -162,17 +180,23 @@ void Mixer::Emit(bool in_place, RecipeBook& book) const {
   bool any_additive = false;
   for (const Playback& playback : playbacks_) {
     const bool additive = playback.playhead.animation().additive();
-    if (!additive) playback.playhead.Emit(playback.weight.value(), in_place, book);
+    if (!additive) emit(playback);
     any_additive |= additive;
   }
   book.EndMix(held_ ? Mix::Base::kTop : Mix::Base::kRest);
   if (!any_additive) return;
   for (const Playback& playback : playbacks_) {
     if (!playback.playhead.animation().additive()) continue;
-    playback.playhead.Emit(playback.weight.value(), in_place, book);
+    emit(playback);
     book.EndMix(Mix::Base::kNoChange);
     book.Add(AddDifference{});
   }
+}
+
+double Mixer::RateOf(const Playback& playback) const {
+  if (SharesPhase(playback)) return PassesASecond() * ToSeconds(playback.playhead.period());
+  const Speed speed = speed_ * playback.speed;
+  return playback.playhead.resting(speed) ? 0 : speed.factor();
 }
 
 bool Mixer::Finished(const Playback& playback) const {
@@ -195,7 +219,8 @@ Result<Playback*> Mixer::Find(Handle handle) {
   if (found != playbacks_.end()) return &*found;
   const auto number = static_cast<uint32_t>(handle);
   return NotFound("playback {} {}", number,
-                  number > 0 && number <= handles_given_ ? "has stopped" : "was never started");
+                  number > 0 && number <= handles_given_ ? "has stopped, or is not the mixer's"
+                                                         : "was never started");
 }
 
 Playback* Mixer::FindToContinue(const Animation& animation, std::optional<Loop> loop) {
@@ -215,9 +240,9 @@ Playback& Mixer::Start(std::shared_ptr<const Animation> animation, std::optional
   playbacks_.reserve(playbacks_.size() + 1);  // No spare room: there are thousands of mixers.
   const Playback* leader = Leader();
   const Loop mode = loop.value_or(animation->source().loop.value_or(default_loop_));
-  const Handle handle{++handles_given_};
-  Playback& playback = playbacks_.emplace_back(Playback{
-      Playhead(std::move(animation), handle, mode, RunsBackwards(speed), start), Ramp(0), speed});
+  Playback& playback = playbacks_.emplace_back(
+      Playback{Playhead(std::move(animation), NewHandle(), mode, RunsBackwards(speed), start),
+               Ramp(0), speed});
   if (leader != nullptr && SharesPhase(playback)) AlignTo(*leader, events);
   return playback;
 }

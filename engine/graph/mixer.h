@@ -30,6 +30,11 @@ class Mixer {
   Status Apply(const command::Stop& stop, Events& events);
   Status Apply(const command::SetMixer& set, Events& events);
 
+  // The actor's other playbacks take their handles from here too.
+  Handle NewHandle() { return Handle{++handles_given_}; }
+
+  void StopAll(Events& events);
+
   // Stops everything, and lets go of the held pose.
   void Reset(Events& events);
 
@@ -37,11 +42,12 @@ class Mixer {
   void Hold(std::shared_ptr<const FrozenPose> pose) { held_ = std::move(pose); }
   const FrozenPose* held() const { return held_.get(); }
 
-  // Fades go by `step` itself, whatever the speeds.
-  void Advance(Time step, Effects& effects);
+  // Fades go by `step` itself, whatever the speeds. `gain` is how much the mixer counts, and
+  // `effects` has no root motion yet.
+  void Advance(Time step, float gain, Effects& effects);
 
   // Adds steps that push the mixer's pose. Additive clips go on top of the others, oldest first.
-  void Emit(bool in_place, RecipeBook& book) const;
+  void Emit(const Emission& emission) const;
 
   void ListWindows(std::vector<WindowPlace>& out) const {
     for (const Playback& playback : playbacks_) playback.playhead.ListWindows(out);
@@ -69,7 +75,9 @@ class Mixer {
   bool SharesPhase(const Playback& playback) const;
   Playback* Leader();
   void AlignTo(const Playback& leader, Events& events);
-  void AdvanceInPhase(Time step, Effects& effects);
+  double RateOf(const Playback& playback) const;
+  double PassesASecond() const;
+  void AdvanceInPhase(Time step, float gain, Effects& effects);
 
   std::vector<Playback> playbacks_;  // Oldest first.
   std::shared_ptr<const FrozenPose> held_;

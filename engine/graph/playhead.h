@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "engine/graph/effects.h"
+#include "engine/graph/emission.h"
 #include "engine/graph/event_cursor.h"
-#include "engine/pose/recipe.h"
 
 namespace posed {
 
@@ -36,7 +36,12 @@ class Playhead {
   bool started() const { return started_; }
 
   // Whether it plays once, and has nowhere further to go.
-  bool Finished(bool backwards) const;
+  bool Finished(bool backwards) const {
+    return loop_ == Loop::kOnce && moment_.offset == (backwards ? Time::zero() : period());
+  }
+
+  // Whether it had finished before the last tick.
+  bool resting(Speed speed) const { return !moved_ && Finished(speed.backwards()); }
 
   // The same pass and the same part of it as `other`, whose period is not zero.
   Moment InPhaseWith(const Playhead& other) const;
@@ -56,16 +61,16 @@ class Playhead {
   // Call this before dropping it, so that its windows close.
   void Silence(float weight, Events& events);
 
-  // `in_place` takes the root track out.
-  void Emit(float weight, bool in_place, RecipeBook& book) const {
-    book.KeepAlive(animation_);
-    book.Add(Sample{in_place ? &animation_->in_place() : &animation_->baked(), SampleTime(time()),
-                    Weight(weight)});
+  // `rate` is its speed.
+  void Emit(float weight, double rate, const Emission& emission) const {
+    emission.book.KeepAlive(animation_);
+    if (Timeline::IsReversed(moment_.pass, loop_)) rate = -rate;
+    emission.Add(*animation_, emission.Place(time(), period(), rate), weight);
   }
 
   void ListWindows(std::vector<WindowPlace>& out) const {
     if (!cursor_.heard() || animation_->events().windows().empty()) return;
-    out.push_back({animation_.get(), time(), handle_, cursor_.backwards()});
+    out.push_back({animation_, time(), handle_, cursor_.backwards()});
   }
 
   void Hash(Hasher& hasher) const;
@@ -81,7 +86,8 @@ class Playhead {
   Handle handle_;
   Loop loop_;
   bool started_ = false;
-  bool fresh_ = true;  // It has neither moved nor been heard, so its beginning is still to come.
+  bool moved_ = false;  // On the last tick.
+  bool fresh_ = true;   // It has neither moved nor been heard, so its beginning is still to come.
   EventCursor cursor_;
 };
 

@@ -15,10 +15,10 @@ class Ramp {
   float target() const { return to_; }
   bool arrived() const { return left_ == Time::zero(); }
 
-  float value() const {
-    if (arrived()) return to_;
+  float value(Time ahead = {}) const {
+    if (left_ <= ahead) return to_;
     const double part_left =
-        static_cast<double>(left_.count()) / static_cast<double>(duration_.count());
+        static_cast<double>((left_ - ahead).count()) / static_cast<double>(duration_.count());
     return to_ + (from_ - to_) * static_cast<float>(part_left);
   }
 
@@ -27,6 +27,11 @@ class Ramp {
     from_ = value();
     to_ = target;
     left_ = duration_ = duration;
+  }
+
+  // The same, but a fade to that target that is under way runs on.
+  void HeadFor(float target, Time duration) {
+    if (target != to_ || duration == Time::zero()) MoveTo(target, duration);
   }
 
   void Advance(Time step) { left_ -= std::min(left_, step); }

@@ -50,6 +50,8 @@ struct Orient {
 // Puts a joint at a place and a rotation. A run of these, parents first, makes one pose, which is
 // blended in joint by joint in local space so that bones keep their lengths.
 struct Pin {
+  static constexpr size_t kMaxRun = 256;
+
   int joint = 0;
   Vec3 position{0};
   Quat rotation = kNoRotation;

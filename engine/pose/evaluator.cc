@@ -4,44 +4,13 @@
 #include <array>
 #include <cmath>
 
-#include "engine/core/overloaded.h"
-#include "engine/pose/kernels.h"
+#include "engine/pose/steps.h"
 
 namespace posed {
 namespace {
 
 using kernels::kBatch;
 using kernels::LocalPose;
-
-// `pose` is the bottom of the stack, and `spare` has room for the rest of it.
-void RunSteps(const Recipe& recipe, LocalPose& pose, Row* spare) {
-  const Skeleton& skeleton = *recipe.skeleton;
-  std::span<const Sample> samples = recipe.samples;
-  std::array<LocalPose, kMaxStackDepth> stack{pose};
-  int top = -1;
-  const auto push = [&]() -> LocalPose& {
-    if (++top > 0) stack[top].rows = spare + (top - 1) * skeleton.layout().rows();
-    return stack[top];
-  };
-  const Overloaded run{
-      [&](const Mix& mix) {
-        LocalPose& out = mix.base == Mix::Base::kTop ? stack[top] : push();
-        kernels::MixSamples(skeleton, samples.first(mix.count), mix.base, out);
-        samples = samples.subspan(mix.count);
-      },
-      [&](const Hold& hold) {
-        std::ranges::copy(hold.pose->rows, push().rows);
-        stack[top].scaled = true;
-      },
-      [&](const AddDifference&) {
-        kernels::AddDifference(skeleton, stack[top], stack[top - 1]);
-        --top;
-      },
-      [&](const auto&) {},
-  };
-  for (const Step& step : recipe.steps) std::visit(run, step);
-  pose = stack[0];
-}
 
 void WriteLocal(const Skeleton& skeleton, LocalPose pose, const PoseOutput& output) {
   const PoseLayout& layout = skeleton.layout();
@@ -87,8 +56,8 @@ void Evaluator::EvaluateBatch(std::span<const Recipe> recipes,
   std::array<Affine*, kBatch> models{};
   size_t count = 0;
   for (size_t i = 0; i < recipes.size(); ++i) {
-    LocalPose pose{&poses_[count * rows]};
-    RunSteps(recipes[i], pose, pose.rows + rows);
+    const LocalPose pose = RunSteps(recipes[i], &poses_[count * rows]);
+    if (!recipes[i].adjustments.empty()) RunAdjustments(recipes[i], pose);
     WriteLocal(skeleton, pose, outputs[i]);
     if (outputs[i].model.empty()) continue;
     poses[count] = pose;
@@ -118,6 +87,9 @@ FrozenPose Freeze(const Skeleton& skeleton, const Pose& pose) {
   const PoseLayout& layout = skeleton.layout();
   for (int i = 0; i < layout.joints(); ++i) layout.Set(frozen.rows, i, pose.local[i]);
   for (int i = 0; i < layout.curves(); ++i) layout.SetCurve(frozen.rows, i, pose.curves[i]);
+  frozen.scaled = skeleton.rest_is_scaled() || std::ranges::any_of(pose.local, [](auto& local) {
+                    return local.scale != Vec3(1);
+                  });
   return frozen;
 }
 

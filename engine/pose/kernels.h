@@ -18,11 +18,29 @@ struct LocalPose {
 };
 
 // Samples and blends in one pass. See Mix.
-void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, Mix::Base base,
+void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, const Mix& mix,
                 LocalPose& out);
 
 // A difference that is not `scaled` changes no scale.
-void AddDifference(const Skeleton& skeleton, const LocalPose& difference, LocalPose& pose);
+void AddDifference(const Skeleton& skeleton, const LocalPose& difference,
+                   const FrozenPose* reference, LocalPose& pose);
+
+// Moves `pose` towards `other`.
+void BlendPoses(const Skeleton& skeleton, LocalPose& other, float weight, LocalPose& pose);
+
+// The three poses of a MovingPose, with their scales filled in.
+struct MovingRows {
+  const Row* now;
+  const Row* from;
+  const Row* to;
+};
+
+// Fills `gap` as Gap lays it out, for as many of the first blocks as it has room for. A linear
+// velocity past `fastest_move` counts as none.
+void MeasureGap(const PoseLayout& layout, const MovingRows& before, const MovingRows& after,
+                float fastest_move, std::span<Row> gap);
+
+void AddGap(const Skeleton& skeleton, const Settle& settle, LocalPose& pose);
 
 // Fills in the scales of a pose that had none.
 void MakeScaled(const Skeleton& skeleton, LocalPose& pose);

@@ -74,6 +74,20 @@ HWY_INLINE Quats WithLength(const Quats& q, V length) { return q * (length / hn:
 // `value`, negated in the lanes where `sign` is negative.
 HWY_INLINE V FlipWhere(V sign, V value) { return hn::Xor(value, hn::And(sign, hn::SignBit(D()))); }
 
+HWY_INLINE Quats FlipWhere(V sign, const Quats& q) {
+  return {FlipWhere(sign, q.x), FlipWhere(sign, q.y), FlipWhere(sign, q.z), FlipWhere(sign, q.w)};
+}
+
+HWY_INLINE Quats Conjugate(const Quats& q) {
+  return {hn::Neg(q.x), hn::Neg(q.y), hn::Neg(q.z), q.w};
+}
+
+// The term takes the sign that agrees with the sum so far.
+HWY_INLINE Quats AddAligned(const Quats& sum, const Quats& term) {
+  // Adding zero turns -0 into +0, so that a sum of nothing flips nothing.
+  return sum + FlipWhere(Dot(sum, term) + Splat(0), term);
+}
+
 struct Vectors {
   V x, y, z;
 };

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "engine/pose/kernels.h"
+#include "engine/pose/mask.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engine/pose/mix_kernel.cc"
@@ -114,17 +115,10 @@ HWY_INLINE V DrivingWeight(std::span<const Reader> readers, int block, int first
   return total;
 }
 
-// Each term takes the sign that agrees with the sum so far.
-HWY_INLINE Quats AddAligned(const Quats& sum, const Quats& term) {
-  // Adding zero turns -0 into +0, so that a sum of nothing flips nothing.
-  const V sign = Dot(sum, term) + Splat(0);
-  return sum + Quats{FlipWhere(sign, term.x), FlipWhere(sign, term.y), FlipWhere(sign, term.z),
-                     FlipWhere(sign, term.w)};
-}
-
-// In both of these, `under` takes the weight that is left. It may be `out`.
+// In both of these, `under` takes the weight that is left, and may be `out`. `mask` is null for
+// none.
 HWY_INLINE void MixRotations(std::span<const Reader> readers, float total, int block,
-                             const Row* under, Row* out) {
+                             const Row* mask, const Row* under, Row* out) {
   for (int lane = 0; lane < kRowLanes; lane += kWidth) {
     uint32_t driven_by_all = readers[0].blocks[block].driven;
     Quats sum = ReadRotations(readers[0], readers[0].blocks[block], lane);
@@ -132,8 +126,13 @@ HWY_INLINE void MixRotations(std::span<const Reader> readers, float total, int b
       driven_by_all &= reader.blocks[block].driven;
       sum = AddAligned(sum, ReadRotations(reader, reader.blocks[block], lane));
     }
-    if (driven_by_all != 0xff || total < kWhole) {
-      const V left = hn::Max(Splat(1) - DrivingWeight(readers, block, lane), Splat(0));
+    if (driven_by_all != 0xff || total < kWhole || mask != nullptr) {
+      V taken = DrivingWeight(readers, block, lane);
+      if (mask != nullptr) {
+        sum = sum * Load(*mask, lane);
+        taken = taken * Load(*mask, lane);
+      }
+      const V left = hn::Max(Splat(1) - taken, Splat(0));
       const Quats base = LoadQuats(under, lane);
       sum = AddAligned(sum, under == out ? WithLength(base, left) : base * left);
     }
@@ -141,8 +140,8 @@ HWY_INLINE void MixRotations(std::span<const Reader> readers, float total, int b
   }
 }
 
-HWY_INLINE void MixLinear(std::span<const Reader> readers, float total, int block, const Row* rest,
-                          const Row* under, Row* out) {
+HWY_INLINE void MixLinear(std::span<const Reader> readers, float total, int block, const Row* mask,
+                          const Row* rest, const Row* under, Row* out) {
   const V zero = Splat(0);
   const V one = Splat(1);
   for (int lane = 0; lane < kRowLanes; lane += kWidth) {
@@ -152,10 +151,12 @@ HWY_INLINE void MixLinear(std::span<const Reader> readers, float total, int bloc
       sum = sum + ReadLinear(reader, reader.blocks[block], lane) * Splat(reader.weight);
     }
     const Vectors origin = LoadVectors(rest, lane);
+    const Vectors share = mask != nullptr ? LoadVectors(mask, lane) : Vectors{one, one, one};
+    if (mask != nullptr) sum = sum * share;
     if (total > 2 - kWhole || under != rest) {
-      const V x = DrivingWeight(readers, block, lane);
-      const V y = DrivingWeight(readers, block, lane + kRowLanes);
-      const V z = DrivingWeight(readers, block, lane + 2 * kRowLanes);
+      const V x = share.x * DrivingWeight(readers, block, lane);
+      const V y = share.y * DrivingWeight(readers, block, lane + kRowLanes);
+      const V z = share.z * DrivingWeight(readers, block, lane + 2 * kRowLanes);
       const Vectors left{hn::Max(one - x, zero), hn::Max(one - y, zero), hn::Max(one - z, zero)};
       sum = Vectors{sum.x / hn::Max(x, one), sum.y / hn::Max(y, one), sum.z / hn::Max(z, one)} +
             (LoadVectors(under, lane) - origin) * left;
@@ -172,15 +173,15 @@ HWY_INLINE void CopyBlocks(const PoseLayout& layout, int first, int end, const R
   }
 }
 
-}  // namespace
-
-void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, Mix::Base base,
-                LocalPose& out) {
+// A template, so that a mix with no mask pays nothing for them.
+template <bool kMasked>
+HWY_INLINE void MixBlocks(const Skeleton& skeleton, std::span<const Sample> samples, const Mix& mix,
+                          LocalPose& out) {
   const PoseLayout layout = skeleton.layout();
-  const bool additive = base == Mix::Base::kNoChange;
+  const bool additive = mix.base == Mix::Base::kNoChange;
   const Row* rest = (additive ? skeleton.no_change_rows() : skeleton.rest_rows()).data();
   Row* rows = out.rows;
-  const Row* under = base == Mix::Base::kTop ? rows : rest;
+  const Row* under = mix.base == Mix::Base::kTop ? rows : rest;
   if (under == rest) out.scaled = !additive && skeleton.rest_is_scaled();
   if (samples.empty()) {
     if (under == rest) CopyBlocks(layout, 0, layout.blocks(), rest, rows);
@@ -197,14 +198,21 @@ void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, Mix::
     scaled |= samples[i].clip->scaled;
   }
 
+  const Row* mask = kMasked ? mix.mask->rows().data() : nullptr;
   for (int group = 0; group < layout.groups(); ++group) {
-    MixRotations(readers, total, group, under + group * kRotationRows,
-                 rows + group * kRotationRows);
+    const int row = group * kRotationRows;
+    if (!kMasked || mix.mask->Reaches(group)) {
+      MixRotations(readers, total, group, kMasked ? mask + row : nullptr, under + row, rows + row);
+    } else if (under != rows) {
+      CopyBlocks(layout, group, group + 1, under, rows);
+    }
   }
 
   const auto mix_linear = [&](int block) HWY_ATTR {
+    if (kMasked && !mix.mask->Reaches(block)) return;
     const int row = layout.first_row(block);
-    MixLinear(readers, total, block, rest + row, under + row, rows + row);
+    MixLinear(readers, total, block, kMasked ? mask + row : nullptr, rest + row, under + row,
+              rows + row);
   };
   const int scales = layout.scale_block(0);
   const int after_translations = scaled ? scales : layout.first_curve_block();
@@ -226,6 +234,17 @@ void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, Mix::
   }
 }
 
+}  // namespace
+
+void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, const Mix& mix,
+                LocalPose& out) {
+  if (mix.mask != nullptr) {
+    MixBlocks<true>(skeleton, samples, mix, out);
+  } else {
+    MixBlocks<false>(skeleton, samples, mix, out);
+  }
+}
+
 }  // namespace posed::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -234,9 +253,9 @@ namespace posed::kernels {
 
 HWY_EXPORT(MixSamples);
 
-void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, Mix::Base base,
+void MixSamples(const Skeleton& skeleton, std::span<const Sample> samples, const Mix& mix,
                 LocalPose& out) {
-  HWY_DYNAMIC_DISPATCH(MixSamples)(skeleton, samples, base, out);
+  HWY_DYNAMIC_DISPATCH(MixSamples)(skeleton, samples, mix, out);
 }
 
 void MakeScaled(const Skeleton& skeleton, LocalPose& pose) {

@@ -22,7 +22,7 @@ class Mask;
 class Skeleton;
 
 // Goes up whenever the same assets and commands would give another result.
-inline constexpr uint32_t kSimulationVersion = 1;
+inline constexpr uint32_t kSimulationVersion = 2;
 
 // Times and weights are rounded where a recipe is made, so that whoever evaluates it, here or at
 // the far end of a stream, starts from the same numbers.
@@ -70,6 +70,7 @@ struct Sample {
 // A local pose that was computed once and never changes, in its skeleton's layout.
 struct FrozenPose {
   std::vector<Row> rows;
+  bool scaled = true;  // If not, every scale is 1, here and at rest.
 };
 
 // Steps work on a stack of local poses, and leave one.
@@ -110,10 +111,10 @@ struct AddDifference {
 };
 
 // Pops a pose, and moves the one beneath that far towards it.
-struct Blend {
+struct BlendTowards {
   Weight weight;
 
-  bool operator==(const Blend&) const = default;
+  bool operator==(const BlendTowards&) const = default;
 };
 
 // Adds what is left of a gap to the pose on top: its size times `place`, plus its velocity times
@@ -133,7 +134,7 @@ struct Shift {
   bool operator==(const Shift&) const = default;
 };
 
-using Step = std::variant<Mix, Hold, AddDifference, Blend, Settle, Shift>;
+using Step = std::variant<Mix, Hold, AddDifference, BlendTowards, Settle, Shift>;
 
 struct Recipe {
   const Skeleton* skeleton = nullptr;

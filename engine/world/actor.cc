@@ -10,13 +10,6 @@
 namespace posed {
 namespace {
 
-Result<Outcome> ToOutcome(Status status) {
-  POSED_TRY(std::move(status));
-  return Outcome{};
-}
-
-Result<Outcome> ToOutcome(Result<Handle> handle) { return Outcome{POSED_TRY(std::move(handle))}; }
-
 void WriteOwnTransform(const Binding& binding, double seconds, Placement& placement) {
   Transform own;
   binding.Evaluate(seconds, kToOwnTransform, {.transforms = {&own, 1}});
@@ -59,7 +52,13 @@ Actor::Actor(ActorId id, uint64_t generation, std::shared_ptr<const Character> c
              const Placement& placement, Tick tick)
     : view_{id, generation, character.get(), placement, {}},
       character_(std::move(character)),
-      fields_(character_->skeleton(), Number(tick)) {}
+      fields_(character_->skeleton(), Number(tick)),
+      stack_(character_->graph()) {}
+
+void Actor::Open(Events& events) {
+  stack_.Open(StackContext(events));
+  outfit_.Open(character_->graph());
+}
 
 Result<Outcome> Actor::Apply(const command::Action& action, Tick tick, Events& events) {
   return std::visit(
@@ -74,16 +73,16 @@ Result<Outcome> Actor::Apply(const command::Action& action, Tick tick, Events& e
             return Outcome{};
           },
           [&](const command::SetField& set) { return ToOutcome(SetField(set, tick)); },
-          [&](const command::ApplyClip& apply) { return ApplyClip(apply, tick); },
-          [&](const command::ResetMixer&) -> Result<Outcome> {
-            mixer_.Reset(events);
-            return Outcome{};
-          },
+          [&](const command::ApplyClip& apply) { return ApplyClip(apply, tick, events); },
+          [&](const command::SetGarment& set) { return outfit_.Apply(set, *character_); },
           [&](const auto& other) -> Result<Outcome> {
-            if constexpr (requires { mixer_.Apply(other, *character_, events); }) {
-              return ToOutcome(mixer_.Apply(other, *character_, events));
-            } else if constexpr (requires { mixer_.Apply(other, events); }) {
-              return ToOutcome(mixer_.Apply(other, events));
+            if constexpr (requires { stack_.Apply(other, StackContext(events)); }) {
+              return stack_.Apply(other, StackContext(events));
+            } else if constexpr (requires { posture_->Apply(other, *character_); }) {
+              const bool had_none = !posture_;
+              Result<Outcome> outcome = posture_.Open().Apply(other, *character_);
+              if (had_none && !outcome) posture_ = {};
+              return outcome;
             } else {
               return Invalid("this command is for a world, and not for an actor");
             }
@@ -106,15 +105,15 @@ Status Actor::SetField(const command::SetField& set, Tick tick) {
   return {};
 }
 
-Result<Outcome> Actor::ApplyClip(const command::ApplyClip& apply, Tick tick) {
+Result<Outcome> Actor::ApplyClip(const command::ApplyClip& apply, Tick tick, Events& events) {
   const auto animation = POSED_TRY(character_->Find(apply.clip));
   const Time given = POSED_TRY(ToPlaybackTime(apply.time));
   const Time time = animation->timeline().Locate(given, Loop::kOnce).offset;
   if (!animation->binding().writes(kToPose).empty()) {
     const Skeleton& skeleton = character_->skeleton();
-    Pose pose = PoseBeneath(skeleton, mixer_.held());
-    WritePose(skeleton, *animation, view_.root_motion.mode != RootMotionMode::kOff, time, pose);
-    mixer_.Hold(std::make_shared<const FrozenPose>(Freeze(skeleton, pose)));
+    Pose pose = PoseBeneath(skeleton, mixer().held());
+    WritePose(skeleton, *animation, in_place(), time, pose);
+    stack_.Hold(std::make_shared<const FrozenPose>(Freeze(skeleton, pose)), StackContext(events));
   }
   const Effects::Writer writer{animation.get(), time, 1};
   WriteState({&writer, 1}, tick);
@@ -122,16 +121,28 @@ Result<Outcome> Actor::ApplyClip(const command::ApplyClip& apply, Tick tick) {
 }
 
 void Actor::Upgrade(const std::shared_ptr<const Character>& newer) {
+  const uint64_t graph = character_->graph().hash;
   if (newer->skeleton().hash() != character_->skeleton().hash()) return;
+  if (newer->graph().hash != graph) {
+    if (graph != 0) return;
+    stack_.Adopt(newer->graph());
+  }
   character_ = newer;
   view_.character = newer.get();
 }
 
 void Actor::Advance(Time step, Tick tick, Effects& effects) {
-  effects.Reset(view_.root_motion.mode != RootMotionMode::kOff);
-  mixer_.Advance(step, effects);
-  if (effects.wants_root_motion) Move(effects.root_motion());
+  effects.Reset(in_place());
+  stack_.Advance(step, *character_, effects);
+  if (in_place()) Move(effects.weighted_motion);
   if (!effects.writers.empty()) WriteState(effects.writers, tick);
+  if (posture_) posture_->Advance(step);
+  if (outfit_.simulated()) {
+    thread_local RecipeBook body;
+    EmitBody(body);
+    outfit_.Advance(step, character_->graph(), body[0], view_.placement);
+    body.Clear();
+  }
 }
 
 void Actor::Move(const Motion& delta) {
@@ -152,10 +163,21 @@ void Actor::WriteState(std::span<const Effects::Writer> writers, Tick tick) {
   WriteOwnTransform(heaviest->animation->binding(), ToSeconds(heaviest->time), view_.placement);
 }
 
-void Actor::Emit(RecipeBook& book) const {
+void Actor::EmitBody(RecipeBook& book) const {
   book.Begin(character_->skeleton());
+  stack_.Emit(character_->graph(), {book, in_place()});
+  if (posture_) posture_->Emit(view_.placement, book);
+}
+
+void Actor::Emit(RecipeBook& book) const {
   book.KeepAlive(character_);
-  mixer_.Emit(view_.root_motion.mode != RootMotionMode::kOff, book);
+  EmitBody(book);
+  if (outfit_.simulated()) outfit_.Emit(book);
+}
+
+size_t Actor::bytes() const {
+  return sizeof(*this) + stack_.heap_bytes() + fields_.heap_bytes() + outfit_.heap_bytes() +
+         (posture_ ? posture_->bytes() : 0);
 }
 
 void Actor::Hash(Hasher& hasher) const {
@@ -163,7 +185,9 @@ void Actor::Hash(Hasher& hasher) const {
   hasher.Add(id).Add(generation).Add(character->version());
   hasher.Add(placement.position).Add(placement.rotation).Add(placement.scale);
   hasher.Add(motion.mode).Add(motion.delta).Add(motion.total);
-  mixer_.Hash(hasher);
+  stack_.Hash(hasher);
+  if (posture_) posture_->Hash(hasher);
+  outfit_.Hash(hasher);
   fields_.Hash(hasher);
 }
 

@@ -4,10 +4,13 @@
 #include <span>
 #include <vector>
 
+#include "engine/core/box.h"
 #include "engine/graph/character.h"
 #include "engine/graph/field_set.h"
-#include "engine/graph/mixer.h"
+#include "engine/graph/stack.h"
 #include "engine/world/command.h"
+#include "engine/world/outfit.h"
+#include "engine/world/posture.h"
 
 namespace posed {
 
@@ -34,42 +37,55 @@ class Actor {
   Actor(ActorId id, uint64_t generation, std::shared_ptr<const Character> character,
         const Placement& placement, Tick tick);
 
+  // Starts what its character gives it to play and to wear.
+  void Open(Events& events);
+
   // Any action but those that the world carries out itself. A failure changes nothing.
   Result<Outcome> Apply(const command::Action& action, Tick tick, Events& events);
 
-  // Later plays take their clips from `newer`, if it has the same skeleton.
+  // Later plays take their clips from `newer`, if it has the same skeleton, and the same graph
+  // unless this has none.
   void Upgrade(const std::shared_ptr<const Character>& newer);
 
   // Leaves the tick's events in `effects`.
   void Advance(Time step, Tick tick, Effects& effects);
 
   // Call this before dropping it, so that its windows close.
-  void Retire(Events& events) { mixer_.Reset(events); }
+  void Retire(Events& events) { stack_.Retire(StackContext(events)); }
 
   // Adds the recipe of its pose.
   void Emit(RecipeBook& book) const;
 
-  void ListWindows(std::vector<WindowPlace>& out) const { mixer_.ListWindows(out); }
+  void ListWindows(std::vector<WindowPlace>& out) const { stack_.ListWindows(out); }
 
   const ActorView& view() const { return view_; }
   const Character& character() const { return *character_; }
-  const Mixer& mixer() const { return mixer_; }
+  const Stack& stack() const { return stack_; }
+  const Mixer& mixer() const { return stack_.mixer(); }
+  const Posture* posture() const { return posture_ ? &*posture_ : nullptr; }  // Null for none.
+  const Outfit& outfit() const { return outfit_; }
   std::span<const FieldState> fields() const { return fields_.states(); }
 
   // The memory that is this actor's alone.
-  size_t bytes() const { return sizeof(*this) + mixer_.heap_bytes() + fields_.heap_bytes(); }
+  size_t bytes() const;
   void Hash(Hasher& hasher) const;
 
  private:
+  bool in_place() const { return view_.root_motion.mode != RootMotionMode::kOff; }
+  Stack::Context StackContext(Events& events) const { return {*character_, in_place(), events}; }
+
   Status SetField(const command::SetField& set, Tick tick);
-  Result<Outcome> ApplyClip(const command::ApplyClip& apply, Tick tick);
+  Result<Outcome> ApplyClip(const command::ApplyClip& apply, Tick tick, Events& events);
+  void EmitBody(RecipeBook& book) const;
   void Move(const Motion& delta);
   void WriteState(std::span<const Effects::Writer> writers, Tick tick);
 
   ActorView view_;
   std::shared_ptr<const Character> character_;
-  Mixer mixer_;
+  Box<Posture> posture_;
+  Outfit outfit_;
   FieldSet fields_;
+  Stack stack_;
 };
 
 }  // namespace posed

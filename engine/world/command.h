@@ -8,7 +8,10 @@
 
 #include "engine/core/result.h"
 #include "engine/graph/mixer_commands.h"
+#include "engine/graph/outcome.h"
+#include "engine/graph/stack_commands.h"
 #include "engine/world/placement.h"
+#include "engine/world/procedural_commands.h"
 
 namespace posed {
 
@@ -34,6 +37,7 @@ struct Spawn {
   std::string asset;
   PlacementChange placement{};
   RootMotionMode root_motion = RootMotionMode::kOff;
+  bool bare = false;
 };
 
 struct Despawn {};
@@ -63,8 +67,12 @@ struct Malformed {
   Error error;
 };
 
-using Action = std::variant<Spawn, Despawn, Malformed, Place, SetRootMotion, SetField, ApplyClip,
-                            Play, SwitchTo, CrossFade, SetPlayback, Stop, ResetMixer, SetMixer>;
+using Action = std::variant<
+    Spawn, Despawn, Malformed, Place, SetRootMotion, SetField, ApplyClip, Play, SwitchTo, CrossFade,
+    SetPlayback, Stop, ResetMixer, SetMixer, SetParameter, Trigger, SetBlendParameter, LoopClip,
+    SelectBlendSpace, RunMachine, PlayState, Enter, PlayOneShot, BeginDrivenOneShot, DriveOneShot,
+    StopOneShot, StopLayer, SetLayerWeight, Seek, SetInertialization, Inertialize, SetNodeOffset,
+    SetNodeRotation, AddIkChain, SetIk, SetPoseOverride, ClearPoseOverride, SetGarment>;
 
 }  // namespace command
 
@@ -89,12 +97,6 @@ struct Batch {
   std::vector<Command> commands;
   bool all_or_nothing = false;
   std::string id{};  // If not empty, a retry is answered and not applied.
-};
-
-// What became of a command that was no error.
-struct Outcome {
-  Handle handle = Handle::kNone;                                   // Of what it started.
-  std::shared_ptr<const std::vector<Binding::Dropped>> unbound{};  // For ApplyClip.
 };
 
 struct BatchResult {

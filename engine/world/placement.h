@@ -11,6 +11,7 @@ namespace posed {
 // Where an actor stands. The position is a double, so a pose is as sharp 100 km out as at the
 // origin.
 struct Placement {
+  static constexpr double kFarthest = 1e12;
   static constexpr float kMinScale = 1e-6F;
   static constexpr float kMaxScale = 1e6F;
 

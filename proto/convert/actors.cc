@@ -2,6 +2,7 @@
 
 #include "proto/convert/assets.h"
 #include "proto/convert/events.h"
+#include "proto/convert/stack_state.h"
 #include "proto/convert/types.h"
 #include "proto/convert/values.h"
 
@@ -64,6 +65,8 @@ void Write(const Actor& in, v1::GetActorResponse& out) {
   std::vector<WindowPlace> windows;
   in.ListWindows(windows);
   Write(windows, *state.mutable_open_windows());
+  WriteStack(in, state);
+  WriteProcedures(in, state);
 }
 
 }  // namespace posed::convert

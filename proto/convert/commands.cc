@@ -2,6 +2,7 @@
 
 #include "proto/convert/assets.h"
 #include "proto/convert/errors.h"
+#include "proto/convert/stack_commands.h"
 #include "proto/convert/types.h"
 #include "proto/convert/values.h"
 
@@ -22,6 +23,7 @@ Result<Action> ReadAction(const v1::Spawn& in) {
   if (in.root_motion() != v1::ROOT_MOTION_MODE_UNSPECIFIED) {
     spawn.root_motion = POSED_TRY(ReadMode(in.root_motion()));
   }
+  spawn.bare = in.bare();
   return spawn;
 }
 
@@ -95,9 +97,8 @@ Result<Action> ReadAction(const v1::Command& in) {
     case v1::Command::kSetMixer:
       return ReadAction(in.set_mixer());
     default:
-      break;
+      return ReadStackAction(in);
   }
-  return Invalid("the command has no action that this daemon knows");
 }
 
 }  // namespace
@@ -120,7 +121,10 @@ void Write(const BatchResult& in, v1::ApplyResponse& out) {
   UnboundWriter unbound;
   for (const Result<Outcome>& outcome : in.outcomes) {
     v1::CommandResult& result = *out.add_results();
-    if (outcome) {
+    if (outcome && outcome->declined != nullptr) {
+      result.set_outcome(v1::OUTCOME_DECLINED);
+      result.set_message(outcome->declined);
+    } else if (outcome) {
       result.set_outcome(v1::OUTCOME_DONE);
       result.set_handle(static_cast<uint32_t>(outcome->handle));
       if (outcome->unbound) unbound.Write(*outcome->unbound, *result.mutable_unbound_tracks());

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "engine/graph/blend_space.h"
+#include "engine/graph/parameter_set.h"
+#include "engine/graph/playhead.h"
+
+namespace posed {
+
+// A place in a blend space: a value, which gives the weights, and a phase, which gives every clip's
+// time. It keeps nothing for each clip, so it is as small for 64 of them as for 2.
+class BlendPlayer {
+ public:
+  BlendPlayer(std::shared_ptr<const BlendSpace> space, Handle handle,
+              const ParameterSet& parameters, double phase = 0);
+
+  const BlendSpace& space() const { return *space_; }
+  Handle handle() const { return handle_; }
+  const BlendShares& shares() const { return shares_; }
+  double phase() const { return phase_; }
+  double passes() const { return static_cast<double>(pass_) + phase_; }
+
+  // Whether every clip of the space is one.
+  bool single_pose() const { return single_pose_; }
+
+  // Seconds in a pass at the present weights. Zero if every clip that counts is a single pose.
+  double Period() const { return PassFlicks() / static_cast<double>(kSecond.count()); }
+
+  // Where the sample with that index is.
+  Moment MomentOf(int sample) const { return MomentOf(sample, pass_, phase_); }
+
+  // Heads for the value that the parameters give, and is there at once if the space has no
+  // smoothing.
+  void Steer(const ParameterSet& parameters);
+
+  // Only the heaviest clip fires events.
+  void Advance(Time step, Speed speed, Presence presence, Effects& effects);
+
+  void Seek(double phase, float weight, Events& events);
+  void Silence(float weight, Events& events);
+
+  void Emit(float weight, Speed speed, const Emission& emission) const;
+  void ListWindows(std::vector<WindowPlace>& out) const;
+  void Hash(Hasher& hasher) const;
+
+ private:
+  const Animation& AnimationOf(int sample) const { return *space_->samples[sample].animation; }
+  Moment MomentOf(int sample, int64_t pass, double phase) const;
+  size_t SegmentOf(double phase) const;
+  double FlicksBetween(size_t first_knot, size_t last_knot) const;
+  double PassFlicks() const { return FlicksBetween(0, space_->knots.size() - 1); }
+  BlendShares Eased(Time step) const;
+  void MovePhase(double flicks);
+  Speaker Leader(float weight, Events& events) const;
+
+  std::shared_ptr<const BlendSpace> space_;
+  int64_t pass_ = 0;
+  double phase_;
+  Vec2 goal_{0};  // As the parameters gave it.
+  BlendShares shares_;
+  float easing_left_ = 0;  // Seconds until the value is taken to be at its goal.
+  Handle handle_;
+  uint8_t leader_ = 0;  // The sample that `cursor_` is in.
+  bool fresh_ = true;   // As in Playhead.
+  bool single_pose_;
+  EventCursor cursor_;
+};
+
+}  // namespace posed

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/graph/machine.h"
+#include "engine/graph/voice.h"
+
+namespace posed {
+
+struct Fade {
+  Time duration{};
+  Easing easing = Easing::kLinear;
+  bool sync = false;  // The new voice and the one before it take the same time over a pass.
+};
+
+// Cross-fades among a few voices. One fade runs at a time: the current voice rises to 1, if there
+// is one, and all others fall to 0 from wherever they were. So the weights never sum to more than
+// 1, and an interruption moves none of them.
+class Fader {
+ public:
+  static constexpr size_t kMaxVoices = 3;
+
+  // Oldest first.
+  std::span<const Voice> voices() const { return voices_; }
+
+  // Null if everything is fading out.
+  const Voice* current() const { return has_current_ ? &voices_.back() : nullptr; }
+  Voice* current() { return has_current_ ? &voices_.back() : nullptr; }
+
+  bool fading() const { return left_ > Time::zero(); }
+  Time fade_left() const { return left_; }
+
+  // Whether one more voice would push another out.
+  bool Full() const;
+
+  float WeightOf(const Voice& voice, Time ahead = {}) const {
+    return WeightAt(voice, Progress(ahead));
+  }
+
+  // The sum of the weights: how far it hides what lies beneath.
+  float Coverage(Time ahead = {}) const;
+
+  // After this no fade allocates.
+  void Reserve() { voices_.reserve(kMaxVoices); }
+
+  // If it is full, the lightest voice goes and the others share its weight.
+  void FadeTo(std::optional<Voice> voice, const Fade& fade, Events& events);
+
+  // Shows the newest voice alone and in full, even if it was fading out. There must be one.
+  void ShowNewest(Events& events);
+
+  // `gain` is how much the whole fader counts.
+  void Advance(Time step, float gain, Effects& effects);
+
+  // Adds the samples of the voices that are additive, or of the others, and says if there are any.
+  bool Emit(bool additive, float gain, const Emission& emission) const;
+
+  // The sum of the voices' shifts, by weight.
+  Vec3 Shift(Time ahead) const;
+
+  size_t heap_bytes() const { return voices_.capacity() * sizeof(Voice); }
+  void Hash(Hasher& hasher) const;
+
+ private:
+  float Progress(Time ahead) const { return left_ <= ahead ? 1 : EasedProgress(ahead); }
+  float EasedProgress(Time ahead) const;
+  float WeightAt(const Voice& voice, float progress) const {
+    return voice.weight_at_start_ * (1 - progress) + (&voice == current() ? progress : 0);
+  }
+  bool InSync(const Voice& voice) const { return sync_ && &voice + 2 > &voices_.back(); }
+  Speed PaceOf(const Voice& voice) const {
+    return InSync(voice) ? SharedPace(voice) : voice.speed_;
+  }
+  Speed SharedPace(const Voice& voice) const;
+  void Drop(size_t index, Events& events);
+  void Finish(Events& events);
+
+  std::vector<Voice> voices_;
+  Time left_{};
+  Time duration_{};
+  Easing easing_ = Easing::kLinear;
+  bool has_current_ = false;
+  bool sync_ = false;  // Of the last two voices.
+};
+
+}  // namespace posed

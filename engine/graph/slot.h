@@ -1,0 +1,90 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/graph/fader.h"
+#include "engine/graph/machine_run.h"
+#include "engine/graph/ramp.h"
+
+namespace posed {
+
+// What is left of a cut.
+class Settling {
+ public:
+  Settling() = default;
+  Settling(std::shared_ptr<const Gap> gap, Time duration)
+      : gap_(std::move(gap)), duration_(duration) {}
+
+  // True for the whole settle time, even where the cut left no gap.
+  bool active() const { return elapsed_ < duration_; }
+
+  // The settle time if no tick has passed since the cut, and otherwise zero.
+  Time fresh_duration() const { return elapsed_ == Time::zero() ? duration_ : Time::zero(); }
+
+  void Advance(Time step) {
+    if (active() && (elapsed_ += step) >= duration_) *this = {};
+  }
+
+  void Emit(const Emission& emission) const {
+    if (!gap_) return;
+    emission.book.KeepAlive(gap_);
+    emission.book.Add(gap_->After(elapsed_ + emission.ahead(), duration_));
+  }
+
+  size_t heap_bytes() const { return gap_ ? gap_->bytes() : 0; }
+  void Hash(Hasher& hasher) const {
+    hasher.Add(elapsed_).Add(duration_);
+    if (gap_) hasher.AddAll(gap_->blocks()).AddAll(gap_->rows());
+  }
+
+ private:
+  std::shared_ptr<const Gap> gap_;
+  Time elapsed_{};
+  Time duration_{};
+};
+
+// One level of an actor's stack: the base, the one-shot or a layer.
+struct Slot {
+  // Whether the current voice is a one-shot.
+  enum class Shot : uint8_t {
+    kNone,
+    kPlaying,
+    kDriven,
+    kEnded,  // It shows its last pose, and fades out from the next tick on.
+  };
+
+  Fader fader;
+  Settling settling;
+  MachineRun machine;
+  Shot shot = Shot::kNone;
+  Time shot_fade_out{};
+  Ramp weight{1};  // Of a layer.
+
+  bool playing() const { return machine.running() || (fader.current() && shot != Shot::kEnded); }
+  bool changing() const { return fader.fading() || settling.active(); }
+
+  // Nothing in it has to be advanced or shown.
+  bool idle() const { return fader.voices().empty() && !settling.active() && !machine.running(); }
+
+  // Whether nothing beneath it shows, as the base or the one-shot.
+  bool Hides(Time ahead = {}) const {
+    return fader.fading() ? Weight(fader.Coverage(ahead)) == Weight(1) : fader.current() != nullptr;
+  }
+
+  // Fades to `voice` or to nothing, and interrupts a one-shot.
+  void Start(std::optional<Voice> voice, const Fade& fade, Events& events);
+
+  // Shows the newest voice in full. A one-shot that had ended or was stopped plays again.
+  void ShowNewest(Events& events);
+
+  // `gain` is how much the slot counts.
+  void Advance(Time step, float gain, Effects& effects);
+
+  // As the base or the one-shot. Unless it hides what lies beneath, that has been emitted.
+  void EmitWhole(const Emission& emission) const;
+  void EmitLayer(const Layer& layer, float gain, const Emission& emission) const;
+
+  void Hash(Hasher& hasher) const;
+};
+
+}  // namespace posed

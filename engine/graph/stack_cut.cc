@@ -1,0 +1,85 @@
+// How a slot changes what it plays without a jump.
+
+#include "engine/graph/stack_cut.h"
+
+#include <algorithm>
+
+namespace posed {
+namespace {
+
+constexpr size_t kGlances = 3;
+
+RecipeBook& Scratch() {
+  thread_local RecipeBook book;
+  return book;
+}
+
+MovingPose Recorded(size_t index) {
+  const RecipeBook& book = Scratch();
+  return {book[index * kGlances], book[index * kGlances + 1], book[index * kGlances + 2]};
+}
+
+bool Same(const Recipe& a, const Recipe& b) {
+  return std::ranges::equal(a.steps, b.steps) && std::ranges::equal(a.samples, b.samples);
+}
+
+}  // namespace
+
+Stack::Cut::Cut(Stack& stack, int index, Time settle_time, const Context& context,
+                Gap::Extent extent)
+    : stack_(stack), context_(context), index_(index), settle_time_(settle_time), extent_(extent) {
+  if (settle_time > Time::zero()) Record();
+}
+
+Stack::Cut::~Cut() {
+  if (settle_time_ == Time::zero()) return;
+  Record();
+  if (!Same(Recorded(0).now, Recorded(1).now) || !Same(Recorded(0).to, Recorded(1).to)) {
+    Settling& settling = stack_.slots_[index_].settling;
+    settling = {};
+    Record();
+    settling = {Gap::Measure(Recorded(0), Recorded(2), extent_), settle_time_};
+  }
+  Scratch().Clear();
+}
+
+void Stack::Cut::Record() const {
+  for (const Glance glance : {Glance::kNow, Glance::kFrom, Glance::kTo}) {
+    Scratch().Begin(context_.character.skeleton());
+    stack_.EmitUpTo(index_, context_.graph(), {Scratch(), context_.in_place, glance});
+  }
+}
+
+Time Stack::SettleTime(int index, Time fade) const {
+  if (index >= kFirstLayer || !inertializes_) return Time::zero();
+  return fade > Time::zero() ? fade : armed_;
+}
+
+Time Stack::JumpTime(int index) const {
+  if (index >= kFirstLayer) return Time::zero();
+  // A jump that follows a cut before any tick is part of that cut.
+  return armed_ > Time::zero() || slots_.empty() ? armed_ : slots_[index].settling.fresh_duration();
+}
+
+bool Stack::Change(int index, std::optional<Voice> voice, Fade fade, const Context& context,
+                   bool inertialize) {
+  Slot& slot = OpenSlot(index, context.graph());
+  Time settle_time = SettleTime(index, fade.duration);
+  if (inertialize && fade.duration > Time::zero()) settle_time = fade.duration;
+  const bool inertialized = settle_time > Time::zero();
+  if (inertialized) {
+    fade = {};
+  } else if (fade.duration == Time::zero()) {
+    slot.settling = {};
+  } else if (voice && slot.fader.Full()) {
+    // The voice that is pushed out leaves a gap too, in scales and curves as well.
+    settle_time = std::max(fade.duration, slot.fader.fade_left());
+  }
+  const Cut cut(*this, index, settle_time, context,
+                inertialized ? Gap::Extent::kPlaces : Gap::Extent::kEverything);
+  slot.Start(std::move(voice), fade, context.events);
+  if (index == kBase && slot.playing() && slot.Hides()) mixer_.StopAll(context.events);
+  return inertialized;
+}
+
+}  // namespace posed

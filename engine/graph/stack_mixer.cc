@@ -1,0 +1,75 @@
+// The mixer's commands, as they bear on the stack above it.
+
+#include "engine/graph/arguments.h"
+#include "engine/graph/stack_cut.h"
+
+namespace posed {
+
+template <typename Command>
+Result<Outcome> Stack::FadeInMixer(Command command, bool takes_base, const Context& context) {
+  const Time fade = POSED_TRY(ToFadeTime(command.fade));
+  const Time settle_time = SettleTime(kBase, fade);
+  takes_base &= Playing(kBase);
+  // Under a base that hides it, the mixer can be ready at once, and the base fade away from it.
+  if (settle_time > Time::zero() || (takes_base && slots_[kBase].Hides())) command.fade = 0;
+
+  const Cut cut(*this, kBase, settle_time, context);
+  Outcome outcome;
+  if constexpr (requires { command.clip; }) {
+    outcome.handle = POSED_TRY(mixer_.Apply(command, context.character, context.events));
+  } else {
+    POSED_TRY(mixer_.Apply(command, context.events));
+  }
+  if (takes_base) {
+    Slot& base = slots_[kBase];
+    if (fade == Time::zero()) base.settling = {};
+    base.Start(std::nullopt, {settle_time > Time::zero() ? Time::zero() : fade}, context.events);
+    base.machine.Stop(context.graph(), context.events);
+  }
+  return outcome;
+}
+
+Result<Outcome> Stack::Apply(const command::Play& play, const Context& context) {
+  return FadeInMixer(play, true, context);
+}
+
+Result<Outcome> Stack::Apply(const command::SwitchTo& switch_to, const Context& context) {
+  return FadeInMixer(switch_to, true, context);
+}
+
+Result<Outcome> Stack::Apply(const command::CrossFade& cross_fade, const Context& context) {
+  return FadeInMixer(cross_fade, false, context);
+}
+
+Result<Outcome> Stack::Apply(const command::Stop& stop, const Context& context) {
+  return FadeInMixer(stop, false, context);
+}
+
+Result<Outcome> Stack::Apply(const command::SetPlayback& set, const Context& context) {
+  const Cut cut(*this, kBase, JumpTime(kBase), context);
+  return ToOutcome(mixer_.Apply(set, context.events));
+}
+
+Result<Outcome> Stack::Apply(const command::SetMixer& set, const Context& context) {
+  const Cut cut(*this, kBase, JumpTime(kBase), context);
+  return ToOutcome(mixer_.Apply(set, context.events));
+}
+
+Result<Outcome> Stack::Apply(const command::ResetMixer& /*reset*/, const Context& context) {
+  const Time settle_time = SettleTime(kBase, settle_time_);
+  const Cut cut(*this, kBase, settle_time, context);
+  mixer_.Reset(context.events);
+  if (slots_.empty()) return Outcome{};
+  Slot& base = slots_[kBase];
+  if (settle_time == Time::zero()) base.settling = {};
+  base.Start(std::nullopt, {}, context.events);
+  base.machine.Stop(context.graph(), context.events);
+  return Outcome{};
+}
+
+void Stack::Hold(std::shared_ptr<const FrozenPose> pose, const Context& context) {
+  const Cut cut(*this, kBase, JumpTime(kBase), context);
+  mixer_.Hold(std::move(pose));
+}
+
+}  // namespace posed

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <variant>
+
+#include "engine/graph/blend_player.h"
+
+namespace posed {
+
+// One clip in a slot.
+struct ClipPlayer {
+  enum class Clock : uint8_t {
+    kOwn,
+    kDriven,   // The caller moves the playhead, and the voice's speed only says how fast it did.
+    kStopped,  // It holds its pose in silence.
+  };
+
+  Playhead playhead;
+  Clock clock = Clock::kOwn;
+  Vec3 shift{0};           // Of the skeleton's roots.
+  Vec3 shift_velocity{0};  // A second.
+};
+
+// Something that a slot plays: a clip or a blend space.
+class Voice {
+ public:
+  Voice(ClipPlayer player, Speed speed) : player_(std::move(player)), speed_(speed) {}
+  Voice(BlendPlayer player, Speed speed) : player_(std::move(player)), speed_(speed) {}
+
+  // One of the two is null.
+  const ClipPlayer* clip() const { return std::get_if<ClipPlayer>(&player_); }
+  ClipPlayer* clip() { return std::get_if<ClipPlayer>(&player_); }
+  const BlendPlayer* blend() const { return std::get_if<BlendPlayer>(&player_); }
+  BlendPlayer* blend() { return std::get_if<BlendPlayer>(&player_); }
+
+  Speed speed() const { return speed_; }
+  void set_speed(Speed speed) { speed_ = speed; }
+
+  Handle handle() const { return blend() ? blend()->handle() : clip()->playhead.handle(); }
+  bool loops() const { return blend() || clip()->playhead.loop() != Loop::kOnce; }
+
+  bool single_pose() const {
+    return blend() ? blend()->single_pose() : clip()->playhead.period() == Time::zero();
+  }
+
+  // A blend space's clips are all additive, or none is.
+  bool additive() const {
+    return (blend() ? *blend()->space().samples[0].animation : clip()->playhead.animation())
+        .additive();
+  }
+
+  // Seconds in a pass at speed 1, and zero for a single pose.
+  double Period() const {
+    return blend() ? blend()->Period() : ToSeconds(clip()->playhead.period());
+  }
+
+  // How many passes lie behind it, whole and in part, and how far it is through the present one.
+  double Passes() const;
+  double Phase() const;
+
+  // `speed` is its own, unless it has to keep pace with another.
+  void Advance(Time step, Speed speed, Presence presence, Effects& effects);
+  void Emit(float weight, Speed speed, const Emission& emission) const;
+
+  // Call this before dropping it, so that its windows close.
+  void Silence(float weight, Events& events);
+
+  void ListWindows(std::vector<WindowPlace>& out) const {
+    blend() ? blend()->ListWindows(out) : clip()->playhead.ListWindows(out);
+  }
+  void Hash(Hasher& hasher) const;
+
+ private:
+  friend class Fader;
+
+  std::variant<ClipPlayer, BlendPlayer> player_;
+  Speed speed_;
+  float weight_at_start_ = 0;  // Of its fader's present fade.
+};
+
+}  // namespace posed

@@ -1,0 +1,72 @@
+#include "engine/pose/gap.h"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/core/recycler.h"
+#include "engine/core/trig.h"
+#include "engine/pose/steps.h"
+
+namespace posed {
+namespace {
+
+// The spring's rate times the settle time. That leaves 0.3% of the gap.
+constexpr double kDecay = 8;
+
+// In rig sizes a second. Anything faster is a stepped key, which has no velocity to keep.
+constexpr float kFastestMove = 50;
+
+bool IsZero(std::span<const Row> rows) {
+  return std::ranges::all_of(rows, [](const Row& row) { return row == Row{}; });
+}
+
+}  // namespace
+
+std::shared_ptr<const Gap> Gap::Measure(const MovingPose& before, const MovingPose& after,
+                                        Extent extent) {
+  const Skeleton& skeleton = *before.now.skeleton;
+  const PoseLayout& layout = skeleton.layout();
+  const std::array recipes = {&before.now, &before.from, &before.to,
+                              &after.now,  &after.from,  &after.to};
+  const size_t pose_rows = (recipes.size() + kMaxStackDepth - 1) * layout.rows();
+  const int blocks = extent == Extent::kPlaces ? layout.scale_block(0) : layout.blocks();
+  thread_local std::vector<Row> scratch;
+  scratch.resize(std::max(scratch.size(), pose_rows + layout.blocks() * kRowsPerBlock));
+
+  std::array<const Row*, recipes.size()> poses{};
+  for (size_t i = 0; i < recipes.size(); ++i) {
+    kernels::LocalPose pose = RunSteps(*recipes[i], &scratch[i * layout.rows()]);
+    kernels::MakeScaled(skeleton, pose);
+    poses[i] = pose.rows;
+  }
+  const std::span rows = std::span(scratch).subspan(pose_rows, blocks * kRowsPerBlock);
+  kernels::MeasureGap(layout, {poses[0], poses[1], poses[2]}, {poses[3], poses[4], poses[5]},
+                      kFastestMove * RigSize(skeleton.rest_model()), rows);
+  if (IsZero(rows)) return nullptr;
+  return std::allocate_shared<Gap>(std::pmr::polymorphic_allocator<Gap>(&Recycler()), rows);
+}
+
+Gap::Gap(std::span<const Row> rows) : blocks_(&Recycler()), rows_(&Recycler()) {
+  const auto rows_of = [&](int block) {
+    return rows.subspan(block * kRowsPerBlock, kRowsPerBlock);
+  };
+  const int blocks = static_cast<int>(rows.size()) / kRowsPerBlock;
+  blocks_.reserve(blocks);
+  for (int block = 0; block < blocks; ++block) {
+    if (!IsZero(rows_of(block))) blocks_.push_back(block);
+  }
+  rows_.reserve(blocks_.size() * kRowsPerBlock);
+  for (const int block : blocks_) std::ranges::copy(rows_of(block), std::back_inserter(rows_));
+}
+
+Settle Gap::After(Time elapsed, Time settle_time) const {
+  const double part = std::min(1.0, ToSeconds(elapsed) / ToSeconds(settle_time));
+  // A critically damped spring never arrives. This takes away its last 0.3%, smoothly.
+  const double fourth = (part * part) * (part * part);
+  const double taper = (1 - fourth * fourth) * (1 - fourth * fourth);
+  const double decay = Exp(-kDecay * part) * taper;
+  return {this, static_cast<float>((1 + kDecay * part) * decay),
+          static_cast<float>(ToSeconds(elapsed) * decay)};
+}
+
+}  // namespace posed
