@@ -11,3 +11,7 @@ posed_test(character
   SOURCES character_refusal_test.cc character_test.cc
   LIBRARIES posed::format)
 target_compile_definitions(character_test PRIVATE POSED_DOCS="${PROJECT_SOURCE_DIR}/docs")
+posed_test(character_graph
+  SOURCES character_graph_test.cc
+  LIBRARIES posed::format posed::graph)
+target_compile_definitions(character_graph_test PRIVATE POSED_DOCS="${PROJECT_SOURCE_DIR}/docs")

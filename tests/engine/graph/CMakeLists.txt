@@ -1,3 +1,6 @@
 posed_test(graph
   SOURCES additive_test.cc events_test.cc fields_test.cc mixer_test.cc root_motion_test.cc
   LIBRARIES posed::test_rigs posed::format)
+posed_test(compile
+  SOURCES blend_map_test.cc compile_blend_space_test.cc compile_machine_test.cc compile_test.cc
+  LIBRARIES posed::graph posed::format)
