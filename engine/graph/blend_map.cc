@@ -206,7 +206,8 @@ bool BlendMap::ShareInside(GridPoint p, BlendShares& shares) const {
       index = face.triangle.across[least - areas.begin()];
       continue;
     }
-    if (face.sliver) break;
+    // At a corner two areas are zero, and even a sliver is exact.
+    if (face.sliver && std::ranges::count(areas, 0) < 2) break;
     for (const int i : {0, b < c ? 1 : 2, b < c ? 2 : 1}) {
       AddShare(shares, face.triangle.corners[i], static_cast<double>(areas[i]) * face.inverse_area);
     }

@@ -108,7 +108,14 @@ TEST(BlendMap, ASampleOnASlantedSideCountsBeyondIt) {
 
 TEST(BlendMap, IsExactAtItsSamples) {
   std::mt19937 random(1);
-  for (const Points& points : Shapes(random)) {
+  std::vector<Points> shapes = Shapes(random);
+  // Clouds that are barely too thick to count as lines.
+  std::uniform_real_distribution<float> any(-1, 1);
+  for (int i = 0; i < 300; ++i) {
+    Points& thin = shapes.emplace_back(12);
+    for (Vec2& point : thin) point = {any(random), any(random) * 2e-5F};
+  }
+  for (const Points& points : shapes) {
     const BlendMap map = Must(BlendMap::Create(points));
     for (size_t i = 0; i < points.size(); ++i) {
       const BlendShares shares = map.At(points[i]);
