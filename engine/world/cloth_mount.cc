@@ -32,17 +32,28 @@ ClothMount::Ride ClothMount::RideFrom(const ClothMount& before, double seconds, 
   seen_velocity_ =
       ((actor_position_ - before.actor_position_) + (offset_ - before.offset_) * scale_) / seconds;
   const DQuat turn = glm::conjugate(before.to_world_) * to_world_;
+  const bool spun = glm::length(DVec3(turn.x, turn.y, turn.z)) >
+                    std::min(kFastestTurn * seconds / 2, kWidestTurn);
+  const double change = glm::distance(seen_velocity_, before.seen_velocity_) / size;
 
-  Ride ride{.velocity = felt_velocity_};
-  const double most_turn = std::min(kFastestTurn * seconds / 2, kWidestTurn);
-  if (glm::length(DVec3(turn.x, turn.y, turn.z)) > most_turn) return ride;
-  ride.turn = turn;
-  if (!(glm::distance(seen_velocity_, before.seen_velocity_) <= kMostSpeedChange * size)) {
-    return ride;
+  Ride ride{.turn = spun ? DQuat(kNoRotation) : turn};
+  if (spun || !(change <= kMostSpeedChange)) {
+    adrift_ = true;
+  } else if (!adrift_) {
+    ride.acceleration = AtMost((seen_velocity_ - felt_velocity_) / seconds, kHardestPush * size);
+  } else if (change <= kHardestPush * seconds) {
+    // The velocity that it has come out of a jump with is part of the jump.
+    felt_velocity_ = seen_velocity_;
+    adrift_ = false;
   }
-  ride.acceleration = AtMost((seen_velocity_ - felt_velocity_) / seconds, kHardestPush * size);
+  ride.velocity = felt_velocity_;
   felt_velocity_ += ride.acceleration * seconds;
   return ride;
+}
+
+void ClothMount::Hash(Hasher& hasher) const {
+  hasher.Add(to_world_).Add(actor_position_).Add(offset_);
+  hasher.Add(seen_velocity_).Add(felt_velocity_).Add(adrift_);
 }
 
 }  // namespace posed

@@ -31,7 +31,7 @@ class ClothMount {
   const DQuat& to_model() const { return to_model_; }
   const DQuat& to_world() const { return to_world_; }
 
-  void Hash(Hasher& hasher) const { hasher.Add(*this); }
+  void Hash(Hasher& hasher) const;
 
  private:
   DVec3 origin_{0};
@@ -42,6 +42,7 @@ class ClothMount {
   double scale_ = 1;
   DVec3 seen_velocity_{0};
   DVec3 felt_velocity_{0};
+  bool adrift_ = true;  // From the start or a jump, until it moves steadily.
 };
 
 // `vector`, shortened if it is longer than `limit`.

@@ -223,6 +223,14 @@ TEST(Cloth, KeepsTrailingThroughATeleportAndAtAnySteadySpeed) {
   EXPECT_LT(Swing(curtain, 1, drive), 1e-3);
 }
 
+TEST(Cloth, KeepsTrailingWhenARunnerTurnsAboutInOneTick) {
+  Curtain curtain(1, 4, kDown);
+  const auto run = [&](double) { curtain.placement.Move({{0, 0, 4.0 / 60}}); };
+  curtain.Run(5, run);
+  curtain.placement.rotation = Ry(180);
+  EXPECT_LT(Swing(curtain, 2, run), 0.05);
+}
+
 TEST(Cloth, TakesAPopInTheScaleOfItsBonesWithoutSwinging) {
   Curtain curtain(1, 4, kDown);
   curtain.wind = {0, 0, 5};
