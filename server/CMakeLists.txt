@@ -4,7 +4,7 @@ add_subdirectory(stream)
 
 if(POSED_WITH_GRPC)
   add_subdirectory(rpc)
-  add_executable(posed daemon.cc demo.cc main.cc)
+  add_executable(posed daemon.cc demo.cc director.cc main.cc)
   target_compile_definitions(posed PRIVATE POSED_VERSION="${PROJECT_VERSION}")
   target_link_libraries(posed PRIVATE posed::rpc posed::demo CLI11::CLI11 spdlog::spdlog TBB::tbb)
 endif()

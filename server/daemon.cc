@@ -54,7 +54,8 @@ Status RunDaemon(const DaemonOptions& options) {
   AssetStore assets([&](const auto& library) { worlds.SetLibrary(library); });
   ThreadPool loader(1);
 
-  if (options.demo) POSED_TRY(StartDemo(assets, worlds));
+  std::unique_ptr<Director> director;
+  if (options.demo) director = POSED_TRY(StartDemo(assets, worlds));
   if (!options.assets.empty()) POSED_TRY(LoadFolder(assets, options.assets));
 
   StopSignal stop;
@@ -64,6 +65,7 @@ Status RunDaemon(const DaemonOptions& options) {
 
   spdlog::info("draining on signal {}", stop.Wait());
   server->StopServing();
+  director.reset();
   worlds.CloseAll();
   DrainOrExit(*server);
   spdlog::info("stopped");

@@ -3,44 +3,113 @@
 #include <array>
 #include <future>
 
+#include "engine/core/dice.h"
 #include "engine/demo/mannequin.h"
 
 namespace posed {
 namespace {
 
-constexpr int kActors = 200;
-constexpr int kActorsInARow = 20;
+constexpr uint64_t kActors = 200;
+constexpr uint64_t kActorsInARow = 20;
 constexpr double kSpacing = 3;
-constexpr std::array kClips = {"walk", "run",       "wave",      "attack",    "jump",
-                               "idle", "walk_back", "step_left", "step_right"};
+constexpr uint64_t kUsersActor = 1;
+constexpr uint64_t kSeed = 1;
+constexpr uint64_t kBeatsPerWhim = 12;  // On average, for each actor.
+
+// Metres a second, to the left and ahead.
+struct Gait {
+  double x = 0;
+  double z = 0;
+};
+
+constexpr Gait kWalk{0, 1.4};
+constexpr std::array<Gait, 8> kGaits{
+    {kWalk, {0, 3.8}, {0, 0}, {0, 2.6}, {0, -1}, {0.6, 0}, {-0.6, 0}, {0.3, 0.8}}};
+
+constexpr DVec3 kWind{1, 0, -4};
+constexpr DVec3 kAnkleOnAStep{0.1, 0.38, 0.3};  // From the actor.
+
+// `posectl watch` draws the first six. A cape costs a pose on every tick, so few others have one.
+bool WearsACape(uint64_t actor) { return actor <= 6 || actor % 10 == 0; }
+bool StandsAtAStep(uint64_t actor) { return actor % 25 == 4; }
+
+// Adds commands for one actor.
+class Cue {
+ public:
+  Cue(Batch& batch, uint64_t actor) : batch_(batch), actor_(actor) {}
+
+  void Add(command::Action action) {
+    batch_.commands.push_back({ActorId{actor_}, std::move(action)});
+  }
+
+  void Move(Gait gait) {
+    Add(command::SetParameter{"velocity_x", gait.x});
+    Add(command::SetParameter{"velocity_z", gait.z});
+  }
+
+  void Aim(Dice& dice) {
+    Add(command::SetParameter{"aim_yaw", dice.Between(-50, 50)});
+    Add(command::SetParameter{"aim_pitch", dice.Between(-25, 25)});
+  }
+
+  void Fire(const char* trigger) { Add(command::Trigger{trigger}); }
+
+ private:
+  Batch& batch_;
+  uint64_t actor_;
+};
 
 Batch Crowd() {
   Batch batch;
-  for (int i = 0; i < kActors; ++i) {
-    const ActorId id{static_cast<uint64_t>(i + 1)};
-    const int row = i / kActorsInARow;
-    const DVec3 position = DVec3(i % kActorsInARow, 0, -row) * kSpacing;
+  for (uint64_t actor = 1; actor <= kActors; ++actor) {
+    const uint64_t row = (actor - 1) / kActorsInARow;
+    const DVec3 position =
+        DVec3((actor - 1) % kActorsInARow, 0, row) * DVec3(kSpacing, 0, -kSpacing);
+    Cue cue(batch, actor);
     // Nobody applies what is reported, so they walk on the spot and the crowd stays together.
-    batch.commands.push_back(
-        {id, command::Spawn{"mannequin", {.position = position}, RootMotionMode::kReported}});
-    batch.commands.push_back({id, command::Play{.clip = kClips[i % kClips.size()],
-                                                .loop = Loop::kRepeat,
-                                                .start_time = i * 0.137}});
+    cue.Add(command::Spawn{"mannequin", {.position = position}, RootMotionMode::kReported});
+    if (WearsACape(actor)) cue.Add(command::SetGarment{"cape", true, kWind});
+    if (StandsAtAStep(actor)) {
+      cue.Add(command::SetIk{.chain = "foot_l", .target = position + kAnkleOnAStep});
+    } else {
+      cue.Move(kGaits[(actor - 1) % kGaits.size()]);
+    }
+  }
+  return batch;
+}
+
+Batch Whims(uint64_t beat) {
+  Dice dice(kSeed, "whims", beat);
+  Batch batch;
+  for (uint64_t actor = 1; actor <= kActors; ++actor) {
+    if (actor == kUsersActor || dice.Below(kBeatsPerWhim) != 0) continue;
+    Cue cue(batch, actor);
+    // The first three leave the feet where they are.
+    const uint64_t whim = dice.Below(StandsAtAStep(actor) ? 3 : 8);
+    if (whim < 2) {
+      cue.Aim(dice);
+    } else if (whim == 2) {
+      cue.Fire("wave");
+    } else if (whim < 5) {
+      cue.Fire(whim == 3 ? "jump" : "attack");
+    } else {
+      cue.Move(kGaits[dice.Below(kGaits.size())]);
+    }
   }
   return batch;
 }
 
 }  // namespace
 
-Status StartDemo(AssetStore& assets, WorldRegistry& worlds) {
+Result<std::unique_ptr<Director>> StartDemo(AssetStore& assets, WorldRegistry& worlds) {
   POSED_TRY(assets.Put(POSED_TRY(Character::Create("mannequin", MakeMannequin()))));
+  const std::shared_ptr<WorldHost> world = POSED_TRY(worlds.Create({.name = "demo"}));
   const auto applied = std::make_shared<std::promise<Result<BatchResult>>>();
-  POSED_TRY(worlds.Create({.name = "demo"}))
-      ->Submit(Crowd(),
-               [applied](Result<BatchResult> result) { applied->set_value(std::move(result)); });
+  world->Submit(Crowd(),
+                [applied](Result<BatchResult> result) { applied->set_value(std::move(result)); });
   const BatchResult result = POSED_TRY(applied->get_future().get());
   for (const Result<Outcome>& outcome : result.outcomes) POSED_TRY(outcome);
-  return {};
+  return std::make_unique<Director>(world, Whims);
 }
 
 }  // namespace posed

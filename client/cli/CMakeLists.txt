@@ -8,13 +8,16 @@ posed_library(cli
     output/asset_view.cc output/json.cc output/message_json.cc output/progress.cc output/table.cc
     output/event_text.cc output/terminal.cc output/units.cc
     watch/canvas.cc watch/feed.cc watch/figure.cc watch/live_view.cc watch/news.cc
+    load/graph_scenario.cc local_asset.cc
+    output/graph_view.cc output/graphviz.cc output/stack_view.cc
   PUBLIC posed::asset posed::client posed::convert Threads::Threads
   PRIVATE posed::demo posed::format)
 
 posed_library(script
   SOURCES
-    script/daemon_backend.cc script/expectation.cc script/inline_asset.cc script/local_backend.cc
-    script/message_reader.cc script/pattern.cc script/runner.cc script/script.cc
+    script/daemon_backend.cc script/expectation.cc script/inline_asset.cc script/inline_graph.cc
+    script/local_backend.cc script/message_reader.cc script/pattern.cc script/runner.cc
+    script/script.cc
   PUBLIC posed::cli posed::format
   PRIVATE posed::demo)
 target_compile_options(posed_script PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -22,6 +25,7 @@ target_compile_options(posed_script PRIVATE $<$<CONFIG:Release>:-O1>)
 add_executable(posectl
   command_line.cc main.cc
   commands/clip.cc commands/clip_arguments.cc commands/clip_edit.cc commands/clip_read.cc
+  commands/actor_arguments.cc commands/graph.cc commands/stack.cc
   commands/actor.cc commands/asset.cc commands/drive.cc commands/file.cc commands/load.cc
   commands/apply.cc commands/run.cc commands/convert.cc commands/watch.cc commands/world.cc)
 target_link_libraries(posectl

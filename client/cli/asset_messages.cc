@@ -1,6 +1,8 @@
 #include "client/cli/asset_messages.h"
 
 #include "client/cli/remote.h"
+#include "engine/asset/graph_source.h"
+#include "engine/core/text.h"
 #include "proto/convert/assets.h"
 #include "proto/convert/values.h"
 
@@ -53,6 +55,12 @@ Status SendAsset(const client::Client& client, const std::string& name, const So
       if (track.channel == Channel::kField) POSED_TRY(SendFieldTrack(client, put, track));
     }
   }
+  if (!source.graph) return {};
+  v1::PutGraphRequest put;
+  put.set_asset(name);
+  put.set_file(ToUtf8(source.graph->file));
+  put.set_document(source.graph->document);
+  POSED_TRY(Answer(client.PutGraph(put)));
   return {};
 }
 

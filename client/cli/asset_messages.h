@@ -14,7 +14,7 @@ class Client;
 namespace posed::cli {
 
 // Makes an asset on a daemon with no file. Its tracks must all have nodes in its own skeleton, and
-// its clips get the default root motion source.
+// its clips get the default root motion source. Its graph, if any, must have come from a document.
 Status SendAsset(const client::Client& client, const std::string& name, const SourceAsset& source);
 
 }  // namespace posed::cli

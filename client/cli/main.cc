@@ -9,8 +9,10 @@ int main(int argc, char** argv) {
     AddClipCommands(program);
     AddWorldCommands(program);
     AddDriveCommands(program);
+    AddStackCommands(program);
     AddApplyCommand(program);
     AddActorCommands(program);
+    AddGraphCommand(program);
     AddWatchCommand(program);
     AddLoadCommand(program);
     AddRunCommand(program);

@@ -92,6 +92,11 @@ Result<v1::PutClipResponse> Client::PutClip(const v1::PutClipRequest& request) c
               &Options::long_timeout);
 }
 
+Result<v1::PutGraphResponse> Client::PutGraph(const v1::PutGraphRequest& request) const {
+  return Call(*connection_, connection_->assets(), &Assets::PutGraph, request,
+              &Options::long_timeout);
+}
+
 Result<v1::GetAssetResponse> Client::GetAsset(const v1::GetAssetRequest& request) const {
   return Call(*connection_, connection_->assets(), &Assets::GetAsset, request);
 }

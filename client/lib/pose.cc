@@ -24,16 +24,36 @@ std::optional<Matrix> FromColumns(std::span<const Number> n) {
 
 Vector Scaled(const Vector& v, double scale) { return {v[0] * scale, v[1] * scale, v[2] * scale}; }
 
-Matrix FromLocal(std::span<const float> n) {
-  const double x = n[3];
-  const double y = n[4];
-  const double z = n[5];
-  const double w = n[6];
+Matrix Compose(const Vector& translation, const std::array<double, 4>& rotation,
+               const Vector& scale) {
+  const auto [x, y, z, w] = rotation;
   const double k = 2 / (x * x + y * y + z * z + w * w);
-  return {Scaled({1 - k * (y * y + z * z), k * (x * y + z * w), k * (x * z - y * w)}, n[7]),
-          Scaled({k * (x * y - z * w), 1 - k * (x * x + z * z), k * (y * z + x * w)}, n[8]),
-          Scaled({k * (x * z + y * w), k * (y * z - x * w), 1 - k * (x * x + y * y)}, n[9]),
-          {n[0], n[1], n[2]}};
+  return {Scaled({1 - k * (y * y + z * z), k * (x * y + z * w), k * (x * z - y * w)}, scale[0]),
+          Scaled({k * (x * y - z * w), 1 - k * (x * x + z * z), k * (y * z + x * w)}, scale[1]),
+          Scaled({k * (x * z + y * w), k * (y * z - x * w), 1 - k * (x * x + y * y)}, scale[2]),
+          translation};
+}
+
+Matrix FromLocal(std::span<const float> n) {
+  return Compose({n[0], n[1], n[2]}, {n[3], n[4], n[5], n[6]}, {n[7], n[8], n[9]});
+}
+
+Vector ToVector(const v1::Vec3& v) { return {v.x(), v.y(), v.z()}; }
+
+// Of a transform or a placement.
+std::array<double, 4> RotationOf(const auto& message) {
+  const v1::Quat& q = message.rotation();
+  return {q.x(), q.y(), q.z(), message.has_rotation() ? q.w() : 1};
+}
+
+Matrix ToMatrix(const v1::Transform& transform) {
+  return Compose(ToVector(transform.translation()), RotationOf(transform),
+                 transform.has_scale() ? ToVector(transform.scale()) : Vector{1, 1, 1});
+}
+
+Matrix ToMatrix(const v1::Placement& placement) {
+  const double scale = placement.has_scale() ? placement.scale() : 1;
+  return Compose(ToVector(placement.position()), RotationOf(placement), {scale, scale, scale});
 }
 
 // The axes of `m` weighted by `v`, on top of `sum`.
@@ -64,6 +84,16 @@ std::optional<Matrix> JointMatrix(const v1::Pose& pose, v1::Space space, int joi
     default:
       return std::nullopt;
   }
+}
+
+std::optional<Matrix> SocketMatrix(const v1::SocketInfo& socket, const v1::Pose& pose,
+                                   const v1::Placement& placement) {
+  const auto joint = static_cast<int>(socket.joint());
+  const Matrix offset = ToMatrix(socket.offset());
+  if (const auto world = JointMatrix(pose, v1::SPACE_WORLD, joint)) return Multiply(*world, offset);
+  const auto model = JointMatrix(pose, v1::SPACE_MODEL, joint);
+  if (!model) return std::nullopt;
+  return Multiply(ToMatrix(placement), Multiply(*model, offset));
 }
 
 Result<std::vector<Matrix>> ComposeModel(const v1::Skeleton& skeleton, const v1::Pose& pose) {

@@ -7,6 +7,7 @@
 
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
+#include "proto/convert/graphs.h"
 #include "proto/convert/types.h"
 #include "proto/convert/values.h"
 
@@ -273,6 +274,7 @@ void Write(const Character& in, v1::GetAssetResponse& out) {
     WriteClipInfo(*animation, unbound, *out.add_clips());
   }
   for (const std::string& warning : in.warnings()) out.add_warnings(Printable(warning));
+  if (in.graph().hash != 0) Write(in, *out.mutable_graph());
 }
 
 }  // namespace posed::convert

@@ -1,3 +1,4 @@
+#include "engine/format/character_graph.h"
 #include "posed/v1/asset_service.grpc.pb.h"
 #include "proto/convert/assets.h"
 #include "proto/convert/poses.h"
@@ -11,6 +12,14 @@ namespace {
 
 using Context = grpc::CallbackServerContext;
 using Reactor = grpc::ServerUnaryReactor;
+
+constexpr size_t kMaxFileNameBytes = 1024;  // Every warning repeats it.
+
+template <typename Response>
+void Report(const Character& character, Response& response) {
+  convert::Write(character, *response.mutable_asset());
+  for (const std::string& text : character.warnings()) response.add_warnings(Printable(text));
+}
 
 class UploadReactor final : public grpc::ServerReadReactor<v1::UploadAssetRequest> {
  public:
@@ -35,8 +44,7 @@ class UploadReactor final : public grpc::ServerReadReactor<v1::UploadAssetReques
     POSED_TRY(upload_.CheckComplete());
     const auto character =
         POSED_TRY(LoadAsset(backend_.assets, upload_.name(), upload_.files(), upload_.options()));
-    convert::Write(*character, *response_.mutable_asset());
-    for (const std::string& text : character->warnings()) response_.add_warnings(Printable(text));
+    Report(*character, response_);
     return {};
   }
 
@@ -74,6 +82,19 @@ class AssetService final : public v1::AssetService::CallbackService {
           POSED_TRY(before->WithClip(POSED_TRY(convert::Read(*request, before->skeleton()))));
       convert::Write(*after, *response->mutable_asset());
       convert::Write(*POSED_TRY(after->Find(request->clip())), *response->mutable_clip());
+      return assets_.Put(after);
+    });
+  }
+
+  Reactor* PutGraph(Context* context, const v1::PutGraphRequest* request,
+                    v1::PutGraphResponse* response) override {
+    return On(backend_.loader, context, [=, this]() -> Status {
+      const auto before = POSED_TRY(assets_.Find(request->asset()));
+      const std::string file = request->file().empty() ? "graph.yaml" : request->file();
+      POSED_TRY(CheckCount(file.size(), "bytes of file name", kMaxFileNameBytes));
+      const auto graph = POSED_TRY(character::ReadGraphDocument(file, request->document()));
+      const auto after = POSED_TRY(before->WithGraph(graph));
+      Report(*after, *response);
       return assets_.Put(after);
     });
   }

@@ -191,7 +191,7 @@ TEST_F(Running, AMistakeInAnItemIsFoundBeforeAnythingRuns) {
 }
 
 TEST_F(Running, RefusesWhatIsNoScriptOrPastALimit) {
-  const std::string start = "version: 1\nticks:\n  0: [spawn: mannequin]\n";
+  const std::string start = "version: 1\nticks:\n  0: [spawn: {asset: mannequin, bare: true}]\n";
   const std::string rig = "version: 1\nassets:\n  rig: {joints: {root: }, clips: {c: {tracks: ";
   const Cases cases = {
       {"ticks: {}", ":1: 'version' is missing"},

@@ -2,7 +2,7 @@
 version: 1
 ticks:
   0:
-    - spawn: mannequin
+    - spawn: {asset: mannequin, bare: true}
     - play: idle
   0..20:
     - switch_to: {clip: walk, fade: 0.2}

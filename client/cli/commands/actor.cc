@@ -1,8 +1,10 @@
+#include "client/cli/commands/actor_arguments.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/fields.h"
 #include "client/cli/output/asset_view.h"
 #include "client/cli/output/event_text.h"
 #include "client/cli/output/message_json.h"
+#include "client/cli/output/stack_view.h"
 #include "client/cli/output/table.h"
 #include "client/cli/output/units.h"
 #include "client/cli/remote.h"
@@ -12,9 +14,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments {
-  std::string world;
-  uint64_t actor = 0;
+struct Arguments : ActorArguments {
   v1::Space space = v1::SPACE_MODEL;
 };
 
@@ -117,7 +117,9 @@ Status Show(const Context& context, const Arguments& arguments) {
   AddActor(table, reply.actor());
   fmt::print("Tick {}\n{}", reply.tick(), table.Text());
   const v1::ActorState& state = reply.state();
-  if (state.has_mixer()) PrintMixer(state.mixer());
+  PrintStack(state);
+  if (!state.base().playing() || !state.mixer().playbacks().empty()) PrintMixer(state.mixer());
+  PrintProceduralSteps(state);
   PrintRootMotion(state.root_motion());
   if (!state.open_windows().empty()) PrintWindows(state);
   if (!state.fields().empty()) PrintFields(state, *POSED_TRY(GetSkeleton(client, reply.actor())));
@@ -146,13 +148,6 @@ Status ShowPose(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-Arguments& RunsOnActor(Command& command, Status (*run)(const Context&, const Arguments&)) {
-  Arguments& arguments = command.Runs(run);
-  command.Required("WORLD", Name(arguments.world), "The world");
-  command.Required("ID", ActorId(arguments.actor), "The actor's id");
-  return arguments;
-}
-
 }  // namespace
 
 void AddActorCommands(Command program) {
@@ -160,8 +155,13 @@ void AddActorCommands(Command program) {
                                      "posectl actor list demo\nposectl actor show demo 1");
   Command list = actor.Subcommand("list", "List a world's actors");
   list.Required("WORLD", Name(list.Runs(ListActors).world), "The world");
-  Command show = actor.Subcommand("show", "Show where an actor is, what it plays, and its fields");
+  Command show = actor.Subcommand("show", "The same as `posectl explain`");
   RunsOnActor(show, Show);
+
+  Command explain = program.Subcommand(
+      "explain", "Show an actor's states, parameters, clips, weights, IK and fields",
+      "posectl explain demo 1");
+  RunsOnActor(explain, Show);
 
   Command pose =
       program.Subcommand("pose", "Print an actor's pose",

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "client/cli/commands/clip_arguments.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/output/asset_view.h"
 #include "client/cli/output/message_json.h"
@@ -32,6 +33,22 @@ Status Upload(const Context& context, const Arguments& arguments) {
   fmt::print("Uploaded asset {}, version {}: {}, {}, {} baked\n", Quoted(asset.name()),
              Printable(asset.version()), Counted(asset.joint_count(), "joint"),
              Counted(asset.clip_count(), "clip"), Bytes(asset.baked_bytes()));
+  return {};
+}
+
+Status PutGraph(const Context& context, const Arguments& arguments) {
+  v1::PutGraphRequest request;
+  request.set_asset(arguments.name);
+  request.set_file(InputName(arguments.file));
+  request.set_document(POSED_TRY(ReadInput(arguments.file)));
+  const v1::PutGraphResponse reply =
+      POSED_TRY(Answer(client::Client(context.server).PutGraph(request)));
+  for (const std::string& warning : reply.warnings()) PrintWarning(warning);
+  if (context.json) {
+    Print(ToJson(reply));
+  } else {
+    PrintChange("Put the graph", reply.asset(), {});
+  }
   return {};
 }
 
@@ -93,8 +110,14 @@ void AddAssetCommands(Command program) {
   Command asset = program.Subcommand("asset", "Upload, list, show and delete assets",
                                      "posectl asset list\nposectl asset show mannequin");
   AddUpload(asset);
+  Command put = asset.Subcommand("put-graph", "Give an asset a graph, or replace its graph",
+                                 "posectl asset put-graph hero hero_graph.yaml");
+  Arguments& arguments = put.Runs(PutGraph);
+  put.Required("NAME", Name(arguments.name), "The asset");
+  put.Required("FILE", Text(arguments.file),
+               "YAML with only a graph's keys, or - for standard input");
   asset.Subcommand("list", "List the assets").Runs(ListAssets);
-  Command show = asset.Subcommand("show", "Show an asset's joints, curves and clips");
+  Command show = asset.Subcommand("show", "Show an asset's joints, curves, clips and graph");
   show.Required("NAME", Name(show.Runs(Show).name), "The asset");
   Command remove = asset.Subcommand("delete", "Delete an asset; actors that use it keep it");
   remove.Required("NAME", Name(remove.Runs(Delete).name), "The asset");

@@ -11,8 +11,10 @@ void AddAssetCommands(Command program);  // upload, asset
 void AddClipCommands(Command program);   // clip
 void AddWorldCommands(Command program);  // world
 void AddDriveCommands(Command program);  // spawn, play, set-field and the like
+void AddStackCommands(Command program);  // set-parameter, trigger, one-shot and the like, do
 void AddApplyCommand(Command program);
-void AddActorCommands(Command program);  // actor, pose
+void AddActorCommands(Command program);  // actor, explain, pose
+void AddGraphCommand(Command program);
 void AddConvertCommand(Command program);
 void AddWatchCommand(Command program);
 void AddLoadCommand(Command program);

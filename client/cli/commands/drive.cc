@@ -1,9 +1,8 @@
 // The commands that tell one actor something.
 
+#include "client/cli/commands/actor_arguments.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/fields.h"
-#include "client/cli/output/asset_view.h"
-#include "client/cli/output/message_json.h"
 #include "client/cli/remote.h"
 #include "engine/core/math.h"
 #include "engine/core/text.h"
@@ -13,10 +12,9 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments {
-  std::string world;
-  uint64_t actor = 0;
+struct Arguments : ActorArguments {
   std::string asset;
+  bool bare = false;
   std::string field;
   std::string value;
   v1::RootMotionMode root_motion = v1::ROOT_MOTION_MODE_UNSPECIFIED;
@@ -34,27 +32,6 @@ struct Arguments {
   v1::Loop loop = v1::LOOP_UNSPECIFIED;
   bool mix = false;
 };
-
-// Applies all of a batch or none, and reports it as "<done> actor 7 at tick 12".
-Status Send(const Context& context, const Arguments& arguments, client::Batch batch,
-            std::string_view done) {
-  batch.message().set_all_or_nothing(true);
-  const v1::ApplyResponse reply =
-      POSED_TRY(Answer(client::Client(context.server).Apply(arguments.world, std::move(batch))));
-  POSED_TRY(CheckOutcomes(reply));
-  std::string handle;
-  for (const v1::CommandResult& result : reply.results()) {
-    if (result.outcome() == v1::OUTCOME_DECLINED) return Invalid("declined: {}", result.message());
-    if (result.handle() != 0) handle = fmt::format(" (handle {})", result.handle());
-    for (const v1::UnboundTrack& track : result.unbound_tracks()) PrintWarning(track.reason());
-  }
-  if (context.json) {
-    Print(ToJson(reply));
-  } else {
-    fmt::print("{} actor {} at tick {}{}\n", done, arguments.actor, reply.tick(), handle);
-  }
-  return {};
-}
 
 void SetPlacement(v1::Placement& placement, const Arguments& arguments) {
   if (!arguments.at.empty()) {
@@ -76,6 +53,7 @@ Status Spawn(const Context& context, const Arguments& arguments) {
   v1::Spawn& spawn = batch.Spawn(arguments.actor, arguments.asset);
   SetPlacement(*spawn.mutable_placement(), arguments);
   spawn.set_root_motion(arguments.root_motion);
+  spawn.set_bare(arguments.bare);
   if (arguments.clip) batch.SwitchTo(arguments.actor, ToUtf8(*arguments.clip));
   return Send(context, arguments, std::move(batch), "Spawned");
 }
@@ -168,13 +146,6 @@ Status Stop(const Context& context, const Arguments& arguments) {
                                  : "Stopped");
 }
 
-Arguments& RunsOnActor(Command& command, Status (*run)(const Context&, const Arguments&)) {
-  Arguments& arguments = command.Runs(run);
-  command.Required("WORLD", Name(arguments.world), "The world");
-  command.Required("ID", ActorId(arguments.actor), "The actor's id, from 1");
-  return arguments;
-}
-
 void AddPlacementFlags(Command& command, Arguments& arguments) {
   command.Optional("--at X,Y,Z", List(Number(arguments.at, -1e9, 1e9)), "Position, in metres");
   command.Optional("--yaw DEGREES", Number(arguments.yaw, -3600, 3600),
@@ -202,6 +173,7 @@ void AddSpawn(Command program) {
   command.Required("ASSET", Name(arguments.asset), "The asset that gives its skeleton and clips");
   AddPlacementFlags(command, arguments);
   command.Optional("--play CLIP", Text(arguments.clip), "Start this clip");
+  command.Switch("--bare", arguments.bare, "Do not start what its graph gives it to play");
   command.Optional("--root-motion MODE", RootMotionMode(arguments),
                    "off, reported or applied (default: off)");
 }

@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "client/cli/commands/commands.h"
+#include "client/cli/local_asset.h"
 #include "client/cli/output/asset_view.h"
-#include "client/cli/output/progress.h"
 #include "client/cli/output/units.h"
 #include "engine/asset/animation.h"
 #include "engine/core/text.h"
-#include "engine/format/import.h"
 #include "engine/pose/evaluator.h"
 #include "proto/convert/assets.h"
 
@@ -23,12 +22,6 @@ struct Arguments {
   std::vector<double> times;
 };
 
-Result<SourceAsset> Load(const Arguments& arguments) {
-  Progress progress;
-  progress.Show("Reading " + arguments.file);
-  return Import(POSED_TRY(ReadFileSet(arguments.file)), {.scale = arguments.scale});
-}
-
 std::vector<ClipEvents> ListEvents(std::span<const Clip> clips) {
   std::vector<ClipEvents> list;
   for (const Clip& clip : clips) {
@@ -38,25 +31,11 @@ std::vector<ClipEvents> ListEvents(std::span<const Clip> clips) {
   return list;
 }
 
-// As a daemon would describe it, but with the clips in file order.
-Result<v1::GetAssetResponse> BakeAll(SourceAsset source) {
-  v1::GetAssetResponse asset;
-  convert::Write(*source.skeleton, *asset.mutable_skeleton());
-  for (const std::string& warning : source.warnings) asset.add_warnings(warning);
-  Progress progress;
-  for (Clip& clip : source.clips) {
-    progress.Show("Baking " + clip.name, asset.clips_size(), source.clips.size());
-    const auto animation = POSED_TRY(Animation::Create(*source.skeleton, std::move(clip)));
-    convert::Write(*animation, *asset.add_clips());
-  }
-  return asset;
-}
-
 Status Inspect(const Context& context, const Arguments& arguments) {
-  SourceAsset source = POSED_TRY(Load(arguments));
+  SourceAsset source = POSED_TRY(ImportFile(arguments.file, arguments.scale));
   const float size = RigSize(source.skeleton->rest_model());
   const std::vector<ClipEvents> events = ListEvents(source.clips);
-  const v1::GetAssetResponse asset = POSED_TRY(Within(arguments.file, BakeAll(std::move(source))));
+  const v1::GetAssetResponse asset = POSED_TRY(Describe(arguments.file, std::move(source)));
   if (context.json) {
     Print(AssetJson(asset).Set("events", EventsJson(events)).Set("file", arguments.file));
     return {};
@@ -116,7 +95,7 @@ std::vector<client::Matrix> Widen(std::span<const Affine> model) {
 }
 
 Status SampleClip(const Context& context, const Arguments& arguments) {
-  SourceAsset source = POSED_TRY(Load(arguments));
+  SourceAsset source = POSED_TRY(ImportFile(arguments.file, arguments.scale));
   for (const std::string& warning : source.warnings) PrintWarning(warning);
   const Skeleton& skeleton = *source.skeleton;
   Clip clip = POSED_TRY(Within(arguments.file, TakeClip(source.clips, arguments)));
@@ -161,7 +140,7 @@ Arguments& RunsOnFile(Command& command, Status (*run)(const Context&, const Argu
 
 void AddFileCommands(Command program) {
   Command inspect = program.Subcommand(
-      "inspect", "Check a file and show its joints, fields and clips, with no daemon",
+      "inspect", "Check a file and show its joints, fields, clips and graph, with no daemon",
       "posectl inspect hero.yaml\nposectl inspect take_12.bvh --scale 0.01 --json");
   RunsOnFile(inspect, Inspect);
 

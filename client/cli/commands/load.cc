@@ -28,6 +28,7 @@ void AddLoadCommand(Command program) {
   Command command = program.Subcommand(
       "load", "Load-test a daemon, in a world of its own",
       "posectl load --scenario mixer --actors 1000 --subscribers 2 --seconds 10\n"
+      "posectl load --scenario graph --actors 1000 --subscribers 2 --seconds 10 --asset hero.yaml\n"
       "posectl load --scenario mixer --actors 500 --subscribers 4 --seconds 30 \\\n"
       "    --asset hero.glb --clips Walk,Jog,Sprint --rate 30 --json");
   LoadPlan& plan = command.Runs(Load);
@@ -51,9 +52,11 @@ void AddLoadCommand(Command program) {
   command.Optional("--rate HZ", Whole(plan.rate, 1, 1000),
                    "At most this many frames a second (default: every tick)");
   command.Optional("--seed N", Whole(plan.seed, 0, UINT64_MAX),
-                   "Chooses phases, weights and timing (default: 1)");
+                   "Chooses phases, weights, parameters and timing (default: 1)");
   command.Switch("--keep", plan.keep, "Leave the world and the asset on the daemon");
   command.Rule([&] { return plan.asset_file || !plan.scale; }, "--scale needs --asset");
+  command.Rule([&] { return plan.clips.empty() || plan.scenario == "mixer"; },
+               "--clips is for --scenario mixer");
 }
 
 }  // namespace posed::cli

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "client/cli/load/dice.h"
+#include "engine/core/dice.h"
 
 namespace posed::cli {
 namespace {

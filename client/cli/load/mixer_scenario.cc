@@ -3,20 +3,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
-#include "client/cli/load/dice.h"
 #include "client/cli/load/scenario.h"
+#include "engine/core/dice.h"
 
 namespace posed::cli {
 namespace {
 
 constexpr size_t kBlendedClips = 3;
 constexpr double kFadeSeconds = 0.3;
-constexpr double kSpacing = 2;  // Metres between neighbours.
-
-// Keeps a batch well inside gRPC's message limit. A larger crowd is told things less often.
-constexpr uint64_t kMaxActorsPerBatch = 2000;
 
 bool Blends(uint64_t actor) { return actor % 4 != 0; }
 
@@ -29,12 +24,7 @@ class MixerScenario final : public Scenario {
         handles_(plan.actors + 1) {}
 
   void Spawn(uint64_t actor, client::Batch& batch) override {
-    const auto side = static_cast<uint64_t>(std::ceil(std::sqrt(plan_.actors)));
-    const uint64_t row = (actor - 1) / side;
-    v1::Vec3& position = *batch.Spawn(actor, stage_.name()).mutable_placement()->mutable_position();
-    position.set_x(kSpacing * static_cast<double>((actor - 1) % side));
-    position.set_z(kSpacing * static_cast<double>(row));
-
+    SpawnOnGrid(plan_, stage_, actor, batch).set_bare(true);
     Dice dice(plan_.seed, "spawn", actor);
     if (!Blends(actor)) {
       SwitchClip(actor, 0, dice, batch);
@@ -56,12 +46,9 @@ class MixerScenario final : public Scenario {
   }
 
   client::Batch Drive(uint64_t number) const override {
-    const uint64_t count =
-        std::min<uint64_t>((plan_.actors - 1) / kBatchesPerSecond + 1, kMaxActorsPerBatch);
     Dice dice(plan_.seed, "drive", number);
     client::Batch batch;
-    for (uint64_t turn = number * count; turn < (number + 1) * count; ++turn) {
-      const uint64_t actor = turn % plan_.actors + 1;
+    for (const uint64_t actor : WhoseTurn(plan_, number)) {
       if (!Blends(actor)) {
         SwitchClip(actor, kFadeSeconds, dice, batch);
         continue;
@@ -100,7 +87,7 @@ class MixerScenario final : public Scenario {
 
 }  // namespace
 
-std::unique_ptr<Scenario> MakeMixerScenario(const LoadPlan& plan, const Stage& stage) {
+Result<std::unique_ptr<Scenario>> MakeMixerScenario(const LoadPlan& plan, const Stage& stage) {
   return std::make_unique<MixerScenario>(plan, stage);
 }
 

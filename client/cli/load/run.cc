@@ -148,7 +148,7 @@ Result<LoadReport> Measure(const LoadPlan& plan, const Stage& stage, const Scena
 Result<LoadReport> RunLoad(const std::string& server, const LoadPlan& plan) {
   Stage stage(client::Client(server), plan);
   POSED_TRY(stage.Build());
-  const std::unique_ptr<Scenario> scenario = MakeScenario(plan, stage);
+  const std::unique_ptr<Scenario> scenario = POSED_TRY(MakeScenario(plan, stage));
   POSED_TRY(Populate(plan, stage, *scenario));
   if (Interrupted()) return Fail(ErrorCode::kAborted, "interrupted");
   return Measure(plan, stage, *scenario);

@@ -32,10 +32,19 @@ class Scenario {
 
 std::vector<std::string_view> ScenarioNames();
 
-// `plan` names one of those. Both must outlive the scenario.
-std::unique_ptr<Scenario> MakeScenario(const LoadPlan& plan, const Stage& stage);
+// `plan` names one of those. Both must outlive the scenario. Fails if the asset will not do.
+Result<std::unique_ptr<Scenario>> MakeScenario(const LoadPlan& plan, const Stage& stage);
 
 // Each in a file of its own.
-std::unique_ptr<Scenario> MakeMixerScenario(const LoadPlan& plan, const Stage& stage);
+Result<std::unique_ptr<Scenario>> MakeMixerScenario(const LoadPlan& plan, const Stage& stage);
+Result<std::unique_ptr<Scenario>> MakeGraphScenario(const LoadPlan& plan, const Stage& stage);
+
+// Adds the command that spawns an actor at its place in a square crowd.
+v1::Spawn& SpawnOnGrid(const LoadPlan& plan, const Stage& stage, uint64_t actor,
+                       client::Batch& batch);
+
+// The actors that the batch of that number is for. Each has a turn at least once a second, unless
+// the crowd is very large.
+std::vector<uint64_t> WhoseTurn(const LoadPlan& plan, uint64_t number);
 
 }  // namespace posed::cli

@@ -35,6 +35,7 @@ Status Stage::Build() {
   const v1::GetAssetResponse asset = POSED_TRY(GetAsset(client_, name()));
   for (const std::string& warning : asset.warnings()) PrintWarning(warning);
   skeleton_ = asset.skeleton();
+  graph_ = asset.graph();
   return Within(plan_.asset_file.value_or("the mannequin"), ChooseClips(asset));
 }
 

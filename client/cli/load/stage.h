@@ -29,6 +29,7 @@ class Stage {
   uint32_t tick_rate() const { return tick_rate_; }
   const v1::Skeleton& skeleton() const { return skeleton_; }
   const std::vector<v1::ClipInfo>& clips() const { return clips_; }
+  const v1::Graph& graph() const { return graph_; }
 
  private:
   Status ChooseClips(const v1::GetAssetResponse& asset);
@@ -39,6 +40,7 @@ class Stage {
   uint32_t tick_rate_ = 0;
   v1::Skeleton skeleton_;
   std::vector<v1::ClipInfo> clips_;
+  v1::Graph graph_;
 };
 
 }  // namespace posed::cli

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "client/cli/output/event_text.h"
+#include "client/cli/output/graph_view.h"
 #include "client/cli/output/message_json.h"
 #include "client/cli/output/table.h"
 #include "client/cli/output/units.h"
@@ -14,12 +15,6 @@
 
 namespace posed::cli {
 namespace {
-
-std::string NameOf(const v1::Skeleton& skeleton, int64_t joint) {
-  if (joint >= skeleton.joints_size()) return "?";
-  const std::string& name = skeleton.joints(static_cast<int>(joint)).name();
-  return name.empty() ? "(unnamed)" : name;
-}
 
 struct TreeLine {
   int joint = 0;
@@ -43,7 +38,7 @@ std::vector<TreeLine> TreeLines(const v1::Skeleton& skeleton) {
   while (!stack.empty()) {
     const auto [joint, depth] = stack.back();
     stack.pop_back();
-    lines.push_back({joint, std::string(2 * depth, ' ') + NameOf(skeleton, joint)});
+    lines.push_back({joint, std::string(2 * depth, ' ') + JointName(skeleton, joint)});
     for (const int child : children[joint]) stack.emplace_back(child, depth + 1);
   }
   return lines;
@@ -64,18 +59,10 @@ void PrintCurves(const v1::Skeleton& skeleton, std::span<const float> values,
   Table table{">INDEX", "CURVE", "JOINT", heading};
   for (int index = 0; index < skeleton.curves_size() && index < std::ssize(values); ++index) {
     const v1::Curve& curve = skeleton.curves(index);
-    table.Add({std::to_string(index), curve.name(), NameOf(skeleton, curve.joint()),
+    table.Add({std::to_string(index), curve.name(), JointName(skeleton, curve.joint()),
                Fixed(values[index], 4)});
   }
   fmt::print("\n{}", table.Text());
-}
-
-std::string Listed(std::initializer_list<std::string> words) {
-  std::string text;
-  for (const std::string& word : words) {
-    if (!word.empty()) text += (text.empty() ? "" : ", ") + word;
-  }
-  return text;
 }
 
 void PrintFields(const v1::Skeleton& skeleton) {
@@ -84,7 +71,7 @@ void PrintFields(const v1::Skeleton& skeleton) {
   for (const v1::Field& field : skeleton.fields()) {
     const Result<Value> initial = convert::Read(field.initial());
     table.Add(
-        {field.has_joint() ? NameOf(skeleton, field.joint()) : ".", field.component(),
+        {field.has_joint() ? JointName(skeleton, field.joint()) : ".", field.component(),
          std::to_string(field.component_id()), field.name(),
          initial ? std::string(Name(initial->type())) : "?", ToText(field.initial()),
          Listed({field.read_only() ? "not editable" : "", field.stepped() ? "stepped" : ""})});
@@ -150,6 +137,12 @@ std::string Column(const client::Vector& v, int decimals) {
 
 }  // namespace
 
+std::string JointName(const v1::Skeleton& skeleton, int64_t joint) {
+  if (joint >= skeleton.joints_size()) return "?";
+  const std::string& name = skeleton.joints(static_cast<int>(joint)).name();
+  return name.empty() ? "(unnamed)" : name;
+}
+
 void PrintAsset(const v1::GetAssetResponse& asset, std::span<const ClipEvents> events) {
   const v1::Skeleton& skeleton = asset.skeleton();
   uint64_t baked_bytes = 0;
@@ -165,6 +158,7 @@ void PrintAsset(const v1::GetAssetResponse& asset, std::span<const ClipEvents> e
   PrintFields(skeleton);
   PrintClips(asset);
   PrintEvents(events);
+  PrintGraph(asset.graph(), skeleton);
   PrintUnbound(asset);
   if (!asset.warnings().empty()) fmt::print("\nWARNINGS\n");
   for (const std::string& warning : asset.warnings()) fmt::print("{}\n", Printable(warning));
@@ -181,11 +175,13 @@ Json AssetJson(const v1::GetAssetResponse& asset) {
   }
   Json clips = Json::Array();
   for (const v1::ClipInfo& clip : asset.clips()) clips.Append(ToJson(clip));
+  const auto graph = asset.has_graph() ? std::optional(ToJson(asset.graph())) : std::nullopt;
   return Json::Object({{"joints", JointsJson(asset.skeleton())},
                        {"curves", curves},
                        {"fields", fields},
                        {"skins", skins},
                        {"clips", clips},
+                       {"graph", graph},
                        {"warnings", Json::Array(asset.warnings())}});
 }
 

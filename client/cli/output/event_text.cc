@@ -39,12 +39,18 @@ std::string ToText(const v1::Motion& motion) {
 std::string ToText(const v1::Event& event) {
   const auto* kind = v1::EventKind_descriptor()->FindValueByNumber(event.kind());
   std::string text = kind ? ShortName(*kind) : fmt::format("kind {}", int{event.kind()});
+  const std::string layer = event.layer().empty() ? "" : " in layer " + Quoted(event.layer());
+  if (!event.machine().empty()) {
+    return fmt::format("{} {} of {}{}", text, Quoted(event.state()), Quoted(event.machine()),
+                       layer);
+  }
   if (event.skipped() > 0) text += " " + Counted(event.skipped(), "event") + " of";
   if (event.payload().kind_case() != v1::Payload::KIND_NOT_SET) {
     text += " " + ToText(event.payload()) + " of";
   }
-  return fmt::format("{} {} at {} s, weight {}{}", text, Quoted(event.clip()), Short(event.time()),
-                     Short(event.weight()), event.interrupted() ? ", interrupted" : "");
+  return fmt::format("{} {}{} at {} s, weight {}{}", text, Quoted(event.clip()), layer,
+                     Short(event.time()), Short(event.weight()),
+                     event.interrupted() ? ", interrupted" : "");
 }
 
 std::string TickLine(uint64_t tick, uint64_t actor, std::string_view what) {

@@ -18,7 +18,7 @@ std::string ToText(const v1::Vec3& vector);
 // "(0, 0, 1.5), yaw 90", in degrees.
 std::string ToText(const v1::Motion& motion);
 
-// "marker 'step' of 'walk' at 0.25 s, weight 0.7".
+// "marker 'step' of 'walk' at 0.25 s, weight 0.7", or "state_entered 'jump' of 'main'".
 std::string ToText(const v1::Event& event);
 
 // "tick 15  actor 1  " and then `what`.

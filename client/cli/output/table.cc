@@ -42,4 +42,8 @@ std::string Table::Text() const {
 
 void Print(const Table& table) { fmt::print("{}", table.Text()); }
 
+void PrintSection(const Table& table) {
+  if (!table.empty()) fmt::print("\n{}", table.Text());
+}
+
 }  // namespace posed::cli

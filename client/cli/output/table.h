@@ -16,6 +16,8 @@ class Table {
   // One cell for each heading.
   void Add(std::vector<std::string> cells);
 
+  bool empty() const { return rows_.size() == 1; }
+
   std::string Text() const;
 
  private:
@@ -25,5 +27,8 @@ class Table {
 
 // To standard output.
 void Print(const Table& table);
+
+// The same after a blank line, unless it is empty.
+void PrintSection(const Table& table);
 
 }  // namespace posed::cli

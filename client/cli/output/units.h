@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,9 @@ std::string Bytes(uint64_t bytes);
 
 // "1 clip" or "3 clips".
 std::string Counted(uint64_t count, std::string_view noun);
+
+// Those that are not empty, between commas.
+std::string Listed(std::initializer_list<std::string> words);
 
 // With that many decimals, and no sign on a zero.
 std::string Fixed(double value, int decimals);

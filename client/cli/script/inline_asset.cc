@@ -5,6 +5,7 @@
 
 #include "client/cli/fields.h"
 #include "client/cli/readers.h"
+#include "client/cli/script/inline_graph.h"
 #include "client/cli/script/message_reader.h"
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
@@ -170,12 +171,13 @@ Result<Clip> ReadClip(const Yaml& yaml, const Skeleton& skeleton) {
 
 }  // namespace
 
-Result<SourceAsset> ReadInlineAsset(const Yaml& yaml) {
-  POSED_TRY(yaml.CheckKeys({"joints", "fields", "clips"}));
+Result<SourceAsset> ReadInlineAsset(std::string_view file, const Yaml& yaml) {
+  POSED_TRY(yaml.CheckKeys({"joints", "fields", "clips", "graph"}));
   SourceAsset asset{POSED_TRY(ReadSkeleton(yaml))};
   for (const Yaml& clip : POSED_TRY(yaml["clips"].Map())) {
     asset.clips.push_back(POSED_TRY(ReadClip(clip, *asset.skeleton)));
   }
+  if (yaml["graph"].present()) asset.graph = POSED_TRY(ReadInlineGraph(file, yaml["graph"]));
   return asset;
 }
 

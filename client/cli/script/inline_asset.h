@@ -5,7 +5,7 @@
 
 namespace posed::cli {
 
-// A small character written out in a script: its `joints`, `fields` and `clips`.
-Result<SourceAsset> ReadInlineAsset(const format::Yaml& yaml);
+// A small character written out in the script `file`: its `joints`, `fields`, `clips` and `graph`.
+Result<SourceAsset> ReadInlineAsset(std::string_view file, const format::Yaml& yaml);
 
 }  // namespace posed::cli

@@ -13,7 +13,7 @@
 #include "client/cli/readers.h"
 #include "engine/core/text.h"
 #include "engine/core/trig.h"
-#include "posed/v1/event.pb.h"
+#include "posed/v1/command.pb.h"
 #include "proto/convert/types.h"
 
 namespace posed::cli {
@@ -37,6 +37,14 @@ void ListKeys(const Descriptor& message, std::vector<std::string_view>& keys) {
   if (FieldOfType(message, v1::Placement::descriptor()))
     ListKeys(*v1::Placement::descriptor(), keys);
   if (message.FindFieldByName("translation")) keys.emplace_back("position");
+}
+
+// Whether it is {speed: 1.4}, for {name: speed, number: 1.4}.
+bool IsShortParameter(std::span<const Yaml> entries, const Descriptor& type) {
+  const bool parameter = &type == v1::SetParameter::descriptor() ||
+                         &type == v1::SetBlendParameter::descriptor() ||
+                         &type == v1::ParameterValue::descriptor();
+  return parameter && entries.size() == 1 && !type.FindFieldByName(std::string(entries[0].key()));
 }
 
 template <typename Integer>
@@ -111,13 +119,17 @@ Status MessageReader::Read(const Yaml& yaml, Message& out) {
     return {};
   }
   if (yaml.is_map()) {
-    for (const Yaml& entry : POSED_TRY(yaml.Map())) POSED_TRY(ReadEntry(entry, out));
+    const std::vector<Yaml> entries = POSED_TRY(yaml.Map());
+    if (IsShortParameter(entries, type)) return ReadParameter(entries.front(), out);
+    for (const Yaml& entry : entries) POSED_TRY(ReadEntry(entry, out));
     return {};
   }
   if (&type == v1::Payload::descriptor()) return ReadPayload(yaml, static_cast<v1::Payload&>(out));
-  if (&type == v1::Vec3::descriptor()) {
+  if (const bool chain = &type == v1::AddIkChain::descriptor();
+      chain || &type == v1::Vec3::descriptor()) {
     const std::vector<Yaml> items = yaml.OneOrMany();
-    if (items.size() != 3) return yaml.Mismatch("a list of 3 numbers");
+    if (items.size() != 3)
+      return yaml.Mismatch(chain ? "a list of 3 joints" : "a list of 3 numbers");
     for (int i = 0; i < 3; ++i) POSED_TRY(ReadField(items[i], out, *type.field(i)));
     return {};
   }
@@ -152,6 +164,16 @@ Status MessageReader::ReadEntry(const Yaml& yaml, Message& out) {
   POSED_TRY(yaml.Number());
   convert::Write(AxisAngle(kAxisY, POSED_TRY(ReadDegrees(yaml))), static_cast<v1::Quat&>(inner));
   return {};
+}
+
+Status MessageReader::ReadParameter(const Yaml& yaml, Message& out) {
+  const Descriptor& type = *out.GetDescriptor();
+  const FieldDescriptor* name = type.FindFieldByName("name");
+  mentions_.emplace(&out, name);
+  out.GetReflection()->SetString(&out, name, ToUtf8(yaml.key()));
+  const FieldDescriptor* value = type.FindFieldByName("value");
+  if (!value) value = type.FindFieldByName(yaml.Flag() ? "flag" : "number");
+  return ReadField(yaml, out, *value);
 }
 
 Status MessageReader::ReadField(const Yaml& yaml, Message& out, const FieldDescriptor& field) {

@@ -39,6 +39,7 @@ class MessageReader {
   Mentions TakeMentions() { return std::move(mentions_); }
 
  private:
+  Status ReadParameter(const Yaml& yaml, Message& out);
   Status ReadField(const Yaml& yaml, Message& out, const FieldDescriptor& field);
   Status ReadOne(const Yaml& yaml, Message& out, const FieldDescriptor& field);
   Result<uint32_t> ReadHandle(const Yaml& yaml) const;

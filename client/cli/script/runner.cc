@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "client/cli/fields.h"
 #include "client/cli/interrupt.h"
 #include "client/cli/script/expectation.h"
 #include "engine/core/text.h"
@@ -85,38 +84,15 @@ class Runner {
     return NotFound("its asset {} is not one of the script's", Quoted(asset));
   }
 
-  // Spells out a field's label, and types the value by the field. What names no actor or no field
-  // in full is left for the world to refuse.
-  Status Complete(const Script::Item& item, v1::SetField& change) {
-    const Result<const Skeleton*> found = SkeletonOf(item.actor);
-    if (!found) return {};
-    const Skeleton& skeleton = **found;
-    Result<int> index;
-    if (change.component().empty()) {
-      const std::string label =
-          change.node().empty() ? change.field() : change.node() + ":" + change.field();
-      index = POSED_TRY(Within(item.body.place(), FindField(skeleton, label)));
-    } else {
-      const Result<int> node =
-          change.node().empty() ? kActorNode : skeleton.FindNode(change.node());
-      index = node ? skeleton.FindField(*node, change.component(), change.field()) : node;
-      if (!index) return {};
-    }
-    const Field& field = skeleton.fields()[*index];
-    change.set_node(std::string(skeleton.node_path(field.node)));
-    change.set_component(field.component);
-    change.set_field(field.name);
-    const Yaml value = item.body["value"];
-    if (value.present() && !SpellsOutType(value))
-      *change.mutable_value() = POSED_TRY(ReadValue(value, field.type()));
-    return {};
-  }
-
   // Each is a batch of its own, so that the next can use its handle.
   Status Command(const Script::Item& item) {
     Handles& handles = handles_[item.actor];
     v1::Command command = POSED_TRY(MakeCommand(item, handles));
-    if (command.has_set_field()) POSED_TRY(Complete(item, *command.mutable_set_field()));
+    if (command.has_set_field()) {
+      // An actor that does not exist is left for the world to refuse.
+      const Result<const Skeleton*> skeleton = SkeletonOf(item.actor);
+      if (skeleton) POSED_TRY(CompleteSetField(item, **skeleton, *command.mutable_set_field()));
+    }
     const v1::ApplyResponse reply = POSED_TRY(backend_.Apply(command));
     if (reply.results_size() != 1) return Invalid("the command got no result");
     const v1::CommandResult& result = reply.results(0);

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <tuple>
 
+#include "client/cli/fields.h"
 #include "client/cli/readers.h"
 #include "client/cli/script/expectation.h"
 #include "client/cli/script/inline_asset.h"
@@ -20,10 +21,11 @@ namespace {
 
 constexpr std::string_view kMannequin = "mannequin";
 
-Result<AssetOrigin> ReadOrigin(const Yaml& yaml, const std::filesystem::path& folder) {
+Result<AssetOrigin> ReadOrigin(const Yaml& yaml, const std::filesystem::path& script) {
+  const std::filesystem::path folder = script.parent_path();
   if (yaml.is_map() && !yaml["file"].present()) {
-    POSED_TRY(yaml.CheckKeys({"file", "joints", "fields", "clips"}));
-    return POSED_TRY(ReadInlineAsset(yaml));
+    POSED_TRY(yaml.CheckKeys({"file", "joints", "fields", "clips", "graph"}));
+    return POSED_TRY(ReadInlineAsset(script.string(), yaml));
   }
   if (!yaml.is_map()) {
     if (!yaml.is_scalar()) return yaml.Mismatch("a file, 'mannequin', or a map with 'joints'");
@@ -37,7 +39,7 @@ Result<AssetOrigin> ReadOrigin(const Yaml& yaml, const std::filesystem::path& fo
   return AssetFile{folder / file, scale};
 }
 
-Status ReadAssets(const Yaml& yaml, const std::filesystem::path& folder, Script& script) {
+Status ReadAssets(const Yaml& yaml, const std::filesystem::path& file, Script& script) {
   const std::vector<Yaml> entries = POSED_TRY(yaml.Map());
   POSED_TRY(Within(yaml.place(), CheckCount(entries.size(), "assets", Script::kMaxAssets)));
   if (entries.empty())
@@ -46,7 +48,7 @@ Status ReadAssets(const Yaml& yaml, const std::filesystem::path& folder, Script&
     POSED_TRY(Within(entry.place(),
                      CheckCount(entry.key().size(), "bytes of name", Script::kMaxAssetNameBytes)));
     POSED_TRY(Within(entry.place(), CheckName("asset", entry.key())));
-    AssetOrigin origin = POSED_TRY(ReadOrigin(entry, folder));
+    AssetOrigin origin = POSED_TRY(ReadOrigin(entry, file));
     script.assets.push_back({std::string(entry.key()), std::move(origin), entry.place()});
   }
   return {};
@@ -185,7 +187,7 @@ Result<Script> ParseScript(const std::filesystem::path& file, std::string_view t
     return root["tick_rate"].Mismatch(fmt::format("from 1 to {}", World::kMaxTickRate));
   }
   script.tick_rate = static_cast<uint32_t>(rate);
-  POSED_TRY(ReadAssets(root["assets"], file.parent_path(), script));
+  POSED_TRY(ReadAssets(root["assets"], file, script));
 
   for (const Yaml& entry : POSED_TRY(root["ticks"].Map())) POSED_TRY(ReadCues(entry, script));
   if (script.cues.empty()) return root["ticks"].Mismatch("a map with at least one tick");
@@ -209,12 +211,39 @@ Result<Script> ReadScript(const std::filesystem::path& file) {
   return ParseScript(file, text);
 }
 
+Result<Script::Item> ParseCommand(std::string_view text) {
+  const Yaml root = POSED_TRY(Yaml::Parse("the command", text));
+  if (root.is_map()) POSED_TRY(root.CheckKeys(ActionNames()));
+  return ReadItem(root);
+}
+
 Result<v1::Command> MakeCommand(const Script::Item& item, const Handles& handles) {
   v1::Command command;
   command.set_actor(item.actor);
   Message& action = *v1::Command::GetReflection()->MutableMessage(&command, item.action);
   if (item.body.present()) POSED_TRY(MessageReader(handles).Read(item.body, action));
   return command;
+}
+
+Status CompleteSetField(const Script::Item& item, const Skeleton& skeleton, v1::SetField& change) {
+  Result<int> index;
+  if (change.component().empty()) {
+    const std::string label =
+        change.node().empty() ? change.field() : change.node() + ":" + change.field();
+    index = POSED_TRY(Within(item.body.place(), FindField(skeleton, label)));
+  } else {
+    const Result<int> node = change.node().empty() ? kActorNode : skeleton.FindNode(change.node());
+    index = node ? skeleton.FindField(*node, change.component(), change.field()) : node;
+    if (!index) return {};
+  }
+  const Field& field = skeleton.fields()[*index];
+  change.set_node(std::string(skeleton.node_path(field.node)));
+  change.set_component(field.component);
+  change.set_field(field.name);
+  const Yaml value = item.body["value"];
+  if (value.present() && !SpellsOutType(value))
+    *change.mutable_value() = POSED_TRY(ReadValue(value, field.type()));
+  return {};
 }
 
 }  // namespace posed::cli

@@ -50,7 +50,14 @@ struct Script {
 Result<Script> ParseScript(const std::filesystem::path& file, std::string_view text);
 Result<Script> ReadScript(const std::filesystem::path& file);
 
-// The value of a SetField is typed by its form, which the caller puts right once it has the field.
+// One command on its own, such as "trigger: jump".
+Result<Script::Item> ParseCommand(std::string_view text);
+
+// The value of a SetField is typed by its form, until CompleteSetField.
 Result<v1::Command> MakeCommand(const Script::Item& item, const Handles& handles);
+
+// Spells out a field's label, and types the value by the field. What names no field in full is left
+// for the world to refuse.
+Status CompleteSetField(const Script::Item& item, const Skeleton& skeleton, v1::SetField& change);
 
 }  // namespace posed::cli

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "client/cli/output/stack_view.h"
 #include "client/cli/remote.h"
-#include "engine/core/text.h"
 
 namespace posed::cli {
 namespace {
@@ -98,9 +98,7 @@ const std::string& LiveView::LabelOf(uint64_t actor) {
   const auto [label, fresh] = labels_.try_emplace(actor, std::to_string(actor));
   if (!fresh) return label->second;
   if (const auto reply = GetActor(client_, world_, actor)) {
-    const auto& playbacks = reply->state().mixer().playbacks();
-    const auto heaviest = std::ranges::max_element(playbacks, {}, &v1::Playback::weight);
-    if (heaviest != playbacks.end()) label->second += " " + Printable(heaviest->clip());
+    label->second += " " + Activity(reply->state());
   }
   return label->second;
 }

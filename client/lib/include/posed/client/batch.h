@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
+#include "posed/client/pose.h"
 #include "posed/v1/command.pb.h"
 
 namespace posed::client {
@@ -31,6 +33,44 @@ class Batch {
   v1::Stop& Stop(uint64_t actor, uint32_t handle, double fade = 0);
   void ResetMixer(uint64_t actor);
   v1::SetMixer& SetMixer(uint64_t actor);
+
+  // SetParameter, for a float or an int, and for a bool.
+  void SetNumber(uint64_t actor, std::string parameter, double value);
+  void SetFlag(uint64_t actor, std::string parameter, bool value);
+  void Trigger(uint64_t actor, std::string parameter);
+  void SetBlendParameter(uint64_t actor, std::string parameter, double value);
+
+  // These are for the base, unless the message is given a layer.
+  v1::LoopClip& LoopClip(uint64_t actor, std::string clip);
+  v1::SelectBlendSpace& SelectBlendSpace(uint64_t actor, std::string name);
+  v1::SelectBlendSpace& SelectBlendSpace(uint64_t actor, uint32_t id);
+  v1::RunMachine& RunMachine(uint64_t actor, std::string machine);
+  v1::Seek& Seek(uint64_t actor, double time);
+  v1::Seek& SeekPhase(uint64_t actor, double phase);
+
+  v1::PlayState& PlayState(uint64_t actor, std::string state);
+  v1::Enter& Enter(uint64_t actor, std::string entry);
+  v1::PlayOneShot& PlayOneShot(uint64_t actor, std::string clip);
+  v1::BeginDrivenOneShot& BeginDrivenOneShot(uint64_t actor, std::string clip);
+  void DriveOneShot(uint64_t actor, double time, const Vector& translation = {});
+  v1::StopOneShot& StopOneShot(uint64_t actor);
+  v1::StopLayer& StopLayer(uint64_t actor, std::string layer);
+  void SetLayerWeight(uint64_t actor, std::string layer, float weight, double fade = 0);
+  v1::SetInertialization& SetInertialization(uint64_t actor, bool enabled);
+  v1::Inertialize& Inertialize(uint64_t actor);
+
+  // Everything here is in world space.
+  void SetNodeOffset(uint64_t actor, std::string node, const Vector& offset);
+  // The caller fills in the rotation, which starts as none.
+  v1::Quat& SetNodeRotation(uint64_t actor, std::string node, float weight = 1);
+  void AddIkChain(uint64_t actor, std::string upper, std::string mid, std::string end);
+  // A goal with no target and no rotation lets the chain go.
+  v1::SetIk& SetIk(uint64_t actor, std::string chain, const std::optional<Vector>& target = {});
+  v1::SetIk& SetIk(uint64_t actor, uint32_t handle, const std::optional<Vector>& target = {});
+  v1::SetPoseOverride& SetPoseOverride(uint64_t actor);
+  v1::ClearPoseOverride& ClearPoseOverride(uint64_t actor);
+  // With no name, all of them.
+  v1::SetGarment& SetGarment(uint64_t actor, std::string garment = {});
 
   // The index that the next command's result will have.
   int size() const { return message_.commands_size(); }

@@ -51,6 +51,7 @@ class Client {
                                               const UploadProgress& progress = {}) const;
   Result<v1::CreateAssetResponse> CreateAsset(const v1::CreateAssetRequest& request) const;
   Result<v1::PutClipResponse> PutClip(const v1::PutClipRequest& request) const;
+  Result<v1::PutGraphResponse> PutGraph(const v1::PutGraphRequest& request) const;
   Result<v1::GetAssetResponse> GetAsset(const v1::GetAssetRequest& request) const;
   Result<v1::DeleteAssetResponse> DeleteAsset(const v1::DeleteAssetRequest& request) const;
   Result<v1::SampleClipResponse> SampleClip(const v1::SampleClipRequest& request) const;

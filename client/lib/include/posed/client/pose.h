@@ -8,6 +8,7 @@
 
 #include "posed/client/result.h"
 #include "posed/v1/clip.pb.h"
+#include "posed/v1/graph.pb.h"
 #include "posed/v1/types.pb.h"
 
 namespace posed::client {
@@ -29,6 +30,11 @@ struct Matrix {
 
 // A joint's matrix in one space, or nothing if the pose lacks that space or that joint.
 std::optional<Matrix> JointMatrix(const v1::Pose& pose, v1::Space space, int joint);
+
+// A socket in world space, from an actor's pose in SPACE_WORLD or SPACE_MODEL and its placement on
+// the same tick. Nothing if the pose has neither space, or lacks the socket's joint.
+std::optional<Matrix> SocketMatrix(const v1::SocketInfo& socket, const v1::Pose& pose,
+                                   const v1::Placement& placement);
 
 // The model matrix of every joint, from a pose in SPACE_LOCAL.
 Result<std::vector<Matrix>> ComposeModel(const v1::Skeleton& skeleton, const v1::Pose& pose);

@@ -5,7 +5,7 @@
 
 #include "engine/core/hash.h"
 
-namespace posed::cli {
+namespace posed {
 
 // Random numbers that depend only on a seed and on what they are for, so that a run sends the same
 // commands however its threads take turns.
@@ -29,4 +29,4 @@ class Dice {
   uint64_t rolls_ = 0;
 };
 
-}  // namespace posed::cli
+}  // namespace posed

@@ -1,0 +1,167 @@
+#include "proto/convert/graphs.h"
+
+#include "engine/core/overloaded.h"
+#include "proto/convert/types.h"
+
+namespace posed::convert {
+namespace {
+
+// Leaves room in a reply of 4 MB for the skeleton and the clips.
+class Budget {
+ public:
+  // Takes the room for `part` if there is that much.
+  bool Admits(const google::protobuf::Message& part) {
+    const size_t bytes = part.ByteSizeLong();
+    if (bytes > left_) return false;
+    left_ -= bytes;
+    return true;
+  }
+
+ private:
+  size_t left_ = 1'000'000;
+};
+
+// An Opening, or a state's source.
+template <typename Source>
+void WriteSource(const Source& in, const Graph& graph, v1::Source& out) {
+  std::visit(
+      Overloaded{
+          [](std::monostate) {},
+          [&](const std::shared_ptr<const Animation>& clip) { out.set_clip(clip->name()); },
+          [&](const std::shared_ptr<const BlendSpace>& space) { out.set_blend_space(space->name); },
+          [&](int machine) { out.set_machine(graph.machines[machine].name); }},
+      in);
+}
+
+std::string ToText(const Condition& condition, const Graph& graph) {
+  constexpr std::string_view kSigns[] = {"<", "<=", "==", "!=", ">=", ">"};  // By Condition::Test.
+  const Parameter& parameter = graph.parameters[condition.parameter];
+  if (parameter.type == Parameter::Type::kBool || parameter.type == Parameter::Type::kTrigger) {
+    return (condition.test == Condition::Test::kEqual ? "not " : "") + parameter.name;
+  }
+  return fmt::format("{} {} {}", parameter.name, kSigns[static_cast<size_t>(condition.test)],
+                     condition.value);
+}
+
+void Write(const Parameter& in, v1::ParameterInfo& out) {
+  out.set_name(in.name);
+  out.set_type(static_cast<v1::ParameterType>(static_cast<int>(in.type) + 1));
+  out.set_initial(in.initial);
+}
+
+void Write(const BlendSpace& in, const Graph& graph, v1::BlendSpaceInfo& out) {
+  out.set_name(in.name);
+  out.set_id(in.id);
+  for (const int parameter : in.parameters) {
+    if (parameter != kNoParameter) out.add_parameters(graph.parameters[parameter].name);
+  }
+  for (size_t i = 0; i < in.samples.size(); ++i) {
+    v1::BlendSample& sample = *out.add_samples();
+    sample.set_clip(in.samples[i].animation->name());
+    for (int axis = 0; axis < out.parameters_size(); ++axis)
+      sample.add_at(in.map.points()[i][axis]);
+  }
+}
+
+void Write(const Transition& in, const Graph& graph, v1::TransitionInfo& out) {
+  if (in.from != kNoState) out.set_from_state(in.from);
+  if (in.scope != kNoState) out.set_scope(in.scope);
+  out.set_to_state(in.to);
+  for (const Condition& condition : in.conditions) out.add_conditions(ToText(condition, graph));
+  if (in.exit_time) out.set_exit_time(*in.exit_time);
+  out.set_priority(in.priority);
+  out.set_duration(ToSeconds(in.duration));
+  out.set_inertialized(in.inertialize);
+}
+
+void Write(const Machine& in, const Graph& graph, v1::MachineInfo& out) {
+  out.set_name(in.name);
+  for (int index = 0; const State& state : in.states) {
+    v1::StateInfo& info = *out.add_states();
+    info.set_path(state.path);
+    if (state.parent != kNoState) info.set_parent(state.parent);
+    if (state.leaf == index++) {
+      WriteSource(state.source, graph, *info.mutable_plays());
+      info.set_loop(ToProto(state.loop));
+    } else {
+      info.set_default_state(state.leaf);
+    }
+  }
+  out.set_default_state(in.start);
+  for (const auto& [name, state] : in.entries) {
+    v1::EntryPoint& entry = *out.add_entries();
+    entry.set_name(name);
+    entry.set_state(state);
+  }
+  for (const Transition& each : in.transitions) Write(each, graph, *out.add_transitions());
+}
+
+void Write(const Layer& in, const Character& character, v1::LayerInfo& out) {
+  const Graph& graph = character.graph();
+  out.set_name(*in.name);
+  out.set_additive(in.additive);
+  uint32_t reached = 0;
+  for (int joint = 0; joint < character.skeleton().joint_count(); ++joint) {
+    if (!in.mask || in.mask->weight(joint) > 0) ++reached;
+  }
+  out.set_joint_count(reached);
+  out.set_weight(in.weight);
+  if (in.weight_parameter != kNoParameter) {
+    out.set_weight_parameter(graph.parameters[in.weight_parameter].name);
+  }
+  WriteSource(in.opening, graph, *out.mutable_plays());
+}
+
+void Write(const Socket& in, v1::SocketInfo& out) {
+  out.set_name(in.name);
+  out.set_joint(in.joint);
+  convert::Write(in.offset, *out.mutable_offset());
+}
+
+void Write(const NamedChain& in, v1::IkChainInfo& out) {
+  out.set_name(in.name);
+  out.set_upper(in.chain.upper);
+  out.set_mid(in.chain.mid);
+  out.set_end(in.chain.end);
+}
+
+void Write(const Garment& in, v1::GarmentInfo& out) {
+  out.set_name(in.name);
+  for (const std::vector<int>& chain : in.chains) {
+    out.mutable_joints()->Add(chain.begin(), chain.end());
+  }
+  out.set_chain_count(static_cast<uint32_t>(in.chains.size()));
+  out.set_active(in.active);
+}
+
+}  // namespace
+
+void Write(const Character& in, v1::Graph& out) {
+  const Graph& graph = in.graph();
+  for (const Parameter& parameter : graph.parameters) Write(parameter, *out.add_parameters());
+  WriteSource(graph.opening, graph, *out.mutable_base());
+  for (const Layer& layer : graph.layers) Write(layer, in, *out.add_layers());
+  for (const Socket& socket : graph.sockets) Write(socket, *out.add_sockets());
+  for (const NamedChain& chain : graph.chains) Write(chain, *out.add_ik_chains());
+  for (const Garment& garment : graph.garments) Write(garment, *out.add_garments());
+
+  Budget budget;
+  for (const auto& space : graph.blend_spaces) {
+    v1::BlendSpaceInfo& info = *out.add_blend_spaces();
+    Write(*space, graph, info);
+    if (!budget.Admits(info)) info.clear_samples();
+  }
+  for (const Machine& machine : graph.machines) {
+    v1::MachineInfo whole;
+    Write(machine, graph, whole);
+    v1::MachineInfo& info = *out.add_machines();
+    if (budget.Admits(whole)) {
+      info = std::move(whole);
+    } else {
+      info.set_name(machine.name);
+      info.set_omitted(true);
+    }
+  }
+}
+
+}  // namespace posed::convert
