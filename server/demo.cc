@@ -4,6 +4,7 @@
 #include <future>
 
 #include "engine/core/dice.h"
+#include "engine/core/trig.h"
 #include "engine/demo/mannequin.h"
 
 namespace posed {
@@ -14,7 +15,7 @@ constexpr uint64_t kActorsInARow = 20;
 constexpr double kSpacing = 3;
 constexpr uint64_t kUsersActor = 1;
 constexpr uint64_t kSeed = 1;
-constexpr uint64_t kBeatsPerWhim = 12;  // On average, for each actor.
+constexpr uint64_t kBeatsPerWhim = 20;  // On average, for each actor.
 
 // Metres a second, to the left and ahead.
 struct Gait {
@@ -25,6 +26,8 @@ struct Gait {
 constexpr Gait kWalk{0, 1.4};
 constexpr std::array<Gait, 8> kGaits{
     {kWalk, {0, 3.8}, {0, 0}, {0, 2.6}, {0, -1}, {0.6, 0}, {-0.6, 0}, {0.3, 0.8}}};
+
+constexpr std::array kTriggers{"wave", "jump", "attack"};
 
 constexpr DVec3 kWind{1, 0, -4};
 constexpr DVec3 kAnkleOnAStep{0.1, 0.38, 0.3};  // From the actor.
@@ -47,9 +50,11 @@ class Cue {
     Add(command::SetParameter{"velocity_z", gait.z});
   }
 
-  void Aim(Dice& dice) {
-    Add(command::SetParameter{"aim_yaw", dice.Between(-50, 50)});
-    Add(command::SetParameter{"aim_pitch", dice.Between(-25, 25)});
+  // It sweeps, since the mannequin's aim follows its parameters with no smoothing.
+  void Aim(uint64_t beat) {
+    const double angle = 0.1 * static_cast<double>(beat) + static_cast<double>(actor_);
+    Add(command::SetParameter{"aim_yaw", 40 * Sin(angle)});
+    Add(command::SetParameter{"aim_pitch", 20 * Sin(0.7 * angle)});
   }
 
   void Fire(const char* trigger) { Add(command::Trigger{trigger}); }
@@ -82,16 +87,15 @@ Batch Whims(uint64_t beat) {
   Dice dice(kSeed, "whims", beat);
   Batch batch;
   for (uint64_t actor = 1; actor <= kActors; ++actor) {
-    if (actor == kUsersActor || dice.Below(kBeatsPerWhim) != 0) continue;
+    if (actor == kUsersActor) continue;
     Cue cue(batch, actor);
-    // The first three leave the feet where they are.
-    const uint64_t whim = dice.Below(StandsAtAStep(actor) ? 3 : 8);
-    if (whim < 2) {
-      cue.Aim(dice);
-    } else if (whim == 2) {
-      cue.Fire("wave");
-    } else if (whim < 5) {
-      cue.Fire(whim == 3 ? "jump" : "attack");
+    cue.Aim(beat);
+    if (dice.Below(kBeatsPerWhim) != 0) continue;
+    // Only a wave leaves the feet where they are.
+    const uint64_t whim = dice.Below(2 * kTriggers.size());
+    if (StandsAtAStep(actor) && whim != 0) continue;
+    if (whim < kTriggers.size()) {
+      cue.Fire(kTriggers[whim]);
     } else {
       cue.Move(kGaits[dice.Below(kGaits.size())]);
     }
