@@ -1,5 +1,6 @@
 #include "proto/convert/stack_commands.h"
 
+#include "engine/pose/adjustment.h"
 #include "proto/convert/types.h"
 
 namespace posed::convert {
