@@ -23,7 +23,7 @@ posed_library(script
 target_compile_options(posed_script PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_executable(posectl
-  command_line.cc main.cc
+  command_line.cc main.cc commands/mesh.cc
   commands/clip.cc commands/clip_arguments.cc commands/clip_edit.cc commands/clip_read.cc
   commands/actor_arguments.cc commands/graph.cc commands/stack.cc
   commands/actor.cc commands/asset.cc commands/drive.cc commands/file.cc commands/load.cc

@@ -5,6 +5,7 @@ int main(int argc, char** argv) {
   return posed::cli::RunCommandLine(argc, argv, [](posed::cli::Command program) {
     AddFileCommands(program);
     AddConvertCommand(program);
+    AddMeshCommand(program);
     AddAssetCommands(program);
     AddClipCommands(program);
     AddWorldCommands(program);

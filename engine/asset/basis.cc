@@ -3,6 +3,7 @@
 #include <glm/common.hpp>
 
 #include "engine/asset/limits.h"
+#include "engine/asset/mesh.h"
 
 namespace posed {
 namespace {
@@ -74,6 +75,20 @@ void Convert(Clip& clip, const Basis& from) {
                                                  : convert.Scale(v);
       for (int axis = 0; axis < 3; ++axis) track.values[i + axis] = v[axis];
     }
+  }
+}
+
+void Convert(MeshDefinition& mesh, const Basis& from) {
+  if (from == Basis{}) return;
+  const Converter convert(from);
+  const auto convert_vertices = [&](auto& vertices) {
+    for (Vec3& position : vertices.positions) position = convert.Length(position);
+    for (Vec3& normal : vertices.normals) normal = convert.Direction(normal);
+  };
+  convert_vertices(mesh);
+  for (MorphTarget& morph : mesh.morphs) convert_vertices(morph);
+  if (auto* attachment = std::get_if<Attachment>(&mesh.rigging)) {
+    attachment->offset = convert(attachment->offset);
   }
 }
 

@@ -9,6 +9,8 @@
 
 namespace posed {
 
+struct MeshDefinition;
+
 // How a file measures. Both axes are signed coordinate axes, at right angles, and the file is
 // right-handed.
 struct Basis {
@@ -27,5 +29,8 @@ Result<std::shared_ptr<const Skeleton>> Convert(const Skeleton& skeleton, const 
 
 // Curves and fields are left alone.
 void Convert(Clip& clip, const Basis& from);
+
+// To suit the converted skeleton, which holds the inverse binds.
+void Convert(MeshDefinition& mesh, const Basis& from);
 
 }  // namespace posed

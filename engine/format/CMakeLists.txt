@@ -9,5 +9,6 @@ posed_library(format
           yaml.cc yaml_tree.cc
           rekey.cc tml_asset.cc tml_reader.cc tml_syntax.cc tml_writer.cc
           bvh_writer.cc export.cc gltf_extras.cc gltf_pointer.cc gltf_stand_in.cc gltf_writer.cc
+          gltf_mesh.cc gltf_primitive.cc mesh_import.cc obj_writer.cc
   PUBLIC posed::asset
   PRIVATE meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json PkgConfig::yaml)

@@ -228,4 +228,26 @@ Result<SkeletonDefinition> ReadSkeleton(const Document& document,
   return skeleton;
 }
 
+Result<std::vector<Attachment>> AttachNodes(const Document& document, const Skeleton& skeleton,
+                                            Warnings& warnings) {
+  const Json json = document.root["nodes"];
+  Warnings repeated;  // ReadSkeleton gave these already.
+  const std::vector<Node> nodes = POSED_TRY(LinkNodes(json, repeated));
+  std::vector<Attachment> attachments(nodes.size());
+  for (int joint = 0; joint < skeleton.joint_count(); ++joint) {
+    if (const std::optional<int> node = skeleton.joints()[joint].node) {
+      attachments[*node].joint = joint;
+    }
+  }
+  for (const int node : POSED_TRY(DepthFirst(nodes))) {
+    Attachment& attachment = attachments[node];
+    if (attachment.joint != kNoJoint) continue;
+    if (nodes[node].parent != kNoNode) attachment = attachments[nodes[node].parent];
+    Transform rest = POSED_TRY(ReadRest(json[node], warnings));
+    rest.rotation = Normalize(rest.rotation);
+    attachment.offset = attachment.offset * ToAffine(rest);
+  }
+  return attachments;
+}
+
 }  // namespace posed::gltf

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
+#include "engine/asset/mesh.h"
 #include "engine/asset/skeleton.h"
 #include "engine/format/gltf_animation.h"
 
@@ -12,5 +14,10 @@ namespace posed::gltf {
 Result<SkeletonDefinition> ReadSkeleton(const Document& document,
                                         std::span<const AnimationPlan> animations, Buffers& buffers,
                                         NumberBudget& budget, Warnings& warnings);
+
+// For each node, the nearest joint at or above it, and where it rests from there in the file's own
+// unit and axes. `skeleton` came from this document.
+Result<std::vector<Attachment>> AttachNodes(const Document& document, const Skeleton& skeleton,
+                                            Warnings& warnings);
 
 }  // namespace posed::gltf

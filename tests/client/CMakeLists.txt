@@ -13,3 +13,8 @@ posed_test(script
   LIBRARIES nlohmann_json::nlohmann_json)
 target_compile_definitions(script_test PRIVATE POSED_SCRIPTS="${PROJECT_SOURCE_DIR}/tests/scripts")
 add_dependencies(script_test posed posectl)
+
+posed_test(posectl_mesh
+  SOURCES posectl_mesh_test.cc ../engine/format/gltf_builder.cc
+  LIBRARIES posed::format nlohmann_json::nlohmann_json)
+add_dependencies(posectl_mesh_test posed posectl)

@@ -16,6 +16,7 @@ void AddApplyCommand(Command program);
 void AddActorCommands(Command program);  // actor, explain, pose
 void AddGraphCommand(Command program);
 void AddConvertCommand(Command program);
+void AddMeshCommand(Command program);
 void AddWatchCommand(Command program);
 void AddLoadCommand(Command program);
 void AddRunCommand(Command program);

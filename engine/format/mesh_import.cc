@@ -1,0 +1,63 @@
+#include "engine/format/mesh_import.h"
+
+#include <new>
+#include <string>
+
+#include "engine/core/text.h"
+#include "engine/format/character_files.h"
+#include "engine/format/detect.h"
+#include "engine/format/gltf_mesh.h"
+
+namespace posed {
+namespace {
+
+// The file that an asset's skeleton came from.
+struct Model {
+  std::string path;   // In the set.
+  std::string place;  // For messages.
+  Basis basis{};
+};
+
+Result<Model> FindModel(const FileSet& set) {
+  Model model{set.main, Printable(set.main)};
+  const std::string& bytes = set.files.at(set.main);
+  if (format::Detect(set.main, bytes) != format::Kind::kCharacter) return model;
+  const format::Yaml root = POSED_TRY(format::Yaml::Parse(set.main, bytes));
+  const format::Yaml entry = root["skeleton"];
+  if (!entry.present()) return model;
+
+  character::Files files(set);
+  const std::string& path = POSED_TRY(files.Open(character::FileOf(entry)))->path;
+  model.path = set.main.substr(0, set.main.rfind('/') + 1) + path;
+  model.place += ": " + Printable(path);
+  model.basis = POSED_TRY(character::ReadBasis(entry, {}));
+  return model;
+}
+
+Status AddMeshes(const FileSet& set, const ImportOptions& options, MeshedAsset& asset) {
+  Model model = POSED_TRY(FindModel(set));
+  if (format::Detect(model.path, set.files.at(model.path)) != format::Kind::kGltf) return {};
+  model.basis.scale *= options.scale;
+  format::Warnings warnings;
+  asset.meshes =
+      POSED_TRY(Within(model.place, gltf::ReadMeshes(set, model.path, asset.source.skeleton,
+                                                     model.basis, warnings)));
+  for (const std::string& line : warnings.Lines()) {
+    asset.source.warnings.push_back(fmt::format("{}: {}", model.place, line));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<MeshedAsset> ImportWithMeshes(const FileSet& set, const ImportOptions& options) {
+  MeshedAsset asset{POSED_TRY(Import(set, options))};
+  try {
+    POSED_TRY(AddMeshes(set, options, asset));
+  } catch (const std::bad_alloc&) {
+    return OverLimit("{}: there is not enough memory for its meshes", Printable(set.main));
+  }
+  return asset;
+}
+
+}  // namespace posed
