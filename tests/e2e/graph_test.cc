@@ -80,6 +80,18 @@ TEST_F(GraphAsset, IsDescribed) {
                                "air/up > air/fall [] 2 0 0.15 false"));
 }
 
+TEST_F(GraphAsset, MachinesPastAMegabyteAreOnlyNamed) {
+  // Each machine has 100 KB of names, so that all of them would pass the limit on a reply.
+  std::string document = "machines:\n  m0: &large\n    states:\n";
+  for (int i = 0; i < 500; ++i) document += fmt::format("      s{:0199}: near\n", i);
+  for (int i = 1; i < 50; ++i) document += fmt::format("  m{}: *large\n", i);
+  Must(PutGraph("rig", document));
+  const v1::GetAssetResponse asset = Must(client_.GetAsset(Text("name: 'rig'")));
+  EXPECT_LT(asset.ByteSizeLong(), 2'000'000);
+  EXPECT_EQ(asset.graph().machines().at(0).states_size(), 500);
+  ExpectMessage(asset.graph().machines().at(49), Text("name: 'm49' omitted: true"));
+}
+
 TEST_F(GraphAsset, ABadDocumentIsRefusedWithItsLineAndChangesNothing) {
   const std::string version = Must(client_.GetAsset(Text("name: 'rig'"))).asset().version();
   const auto refused = PutGraph("rig", "\nbase: {clip: slid}");
@@ -227,7 +239,7 @@ TEST(DemoGraph, IsKeptBusyButForActor1AndOutlivesItsWorld) {
   const auto state = [&](int actor) {
     return Must(client.GetActor(Text("world: 'demo' actor: $", actor))).state();
   };
-  EXPECT_THAT(state(1).base().blend().value(), Numbers({0, 1.4}, 0.7));
+  EXPECT_NEAR(state(1).parameters().at(1).number(), 1.4, 1e-6);
   EXPECT_TRUE(state(1).garments().at(0).active());
   const v1::IkChainState foot = state(4).ik_chains().at(0);
   EXPECT_GT(foot.solved_end().y(), foot.animated_end().y() + 0.2);
