@@ -29,12 +29,6 @@ blend_spaces:
       - {clip: walk_back, at: [0, -1]}
       - {clip: step_left, at: [0.6, 0]}
       - {clip: step_right, at: [-0.6, 0]}
-      # A blend's cycle is the mean of its clips', and the idle's six seconds would drag out a slow
-      # walk. So once under way, the gaits blend with an idle that keeps their pace.
-      - {clip: idle, at: [0, 0.05], speed: 6}
-      - {clip: idle, at: [0, -0.05], speed: 6}
-      - {clip: idle, at: [0.05, 0], speed: 7.5}
-      - {clip: idle, at: [-0.05, 0], speed: 7.5}
 
   # Single poses. Values are clamped to the samples' hull, so the diagonals need the corners.
   aim:

@@ -11,6 +11,8 @@ namespace {
 // Time constants after which 6 millionths of a change are left.
 constexpr float kEasingSpan = 12;
 
+constexpr double kWeightThatSetsThePace = 0.1;
+
 Vec2 ValueOf(const BlendSpace& space, const ParameterSet& parameters) {
   const auto [x, y] = space.parameters;
   return {parameters[x], y == kNoParameter ? 0 : parameters[y]};
@@ -70,17 +72,21 @@ Moment BlendPlayer::MomentOf(int sample, int64_t pass, double phase) const {
   return AnimationOf(sample).timeline().Advance({pass, {}}, nearest, Loop::kRepeat);
 }
 
-// The mean by weight among the clips that move, so that a clip alone plays at its own pace.
+// The mean by weight among the clips that move, so that a clip alone plays at its own pace. Clips
+// with no sync markers soon give up their say to those with: a long idle must not drag out a walk.
 double BlendPlayer::FlicksBetween(size_t first_knot, size_t last_knot) const {
-  double sum = 0;
-  double total = 0;
+  std::array<double, 2> sums{};  // Of the unmarked and of the marked.
+  std::array<double, 2> totals{};
   for (int i = 0; i < shares_.count; ++i) {
     const BlendSpace::Sample& sample = space_->samples[shares_.samples[i]];
     if (IsSinglePose(sample)) continue;
-    sum += shares_.weights[i] * (sample.times[last_knot] - sample.times[first_knot]) / sample.speed;
-    total += shares_.weights[i];
+    const double flicks = (sample.times[last_knot] - sample.times[first_knot]) / sample.speed;
+    sums[sample.marked ? 1 : 0] += shares_.weights[i] * flicks;
+    totals[sample.marked ? 1 : 0] += shares_.weights[i];
   }
-  return total > 0 ? sum / total : 0;
+  const double say = std::max(0.0, 1 - totals[1] / kWeightThatSetsThePace);
+  const double total = say * totals[0] + totals[1];
+  return total > 0 ? (say * sums[0] + sums[1]) / total : 0;
 }
 
 void BlendPlayer::MovePhase(double flicks) {

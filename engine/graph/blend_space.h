@@ -22,6 +22,7 @@ struct BlendSpace {
     // For each knot, flicks of looping playback. They never fall, the last is one period after the
     // first, and the first is from 0 to the period.
     std::vector<double> times;
+    bool marked = false;  // It has the sync markers.
   };
 
   std::string name;

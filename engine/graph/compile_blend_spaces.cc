@@ -149,6 +149,7 @@ Status Synchronize(const Context& context, const written::BlendSpace& source, Bl
 
   for (size_t i = 0; i < count; ++i) {
     std::vector<double>& times = space.samples[i].times;
+    space.samples[i].marked = has_beats(i);
     if (!has_beats(i)) {
       for (const double knot : space.knots) times.push_back(knot * flicks(period(i)));
     } else if (const std::optional<size_t> shift = FindShift(beats[leader], beats[i])) {

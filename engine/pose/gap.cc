@@ -61,7 +61,7 @@ Gap::Gap(std::span<const Row> rows) : blocks_(&Recycler()), rows_(&Recycler()) {
 
 Settle Gap::After(Time elapsed, Time settle_time) const {
   const double part = std::min(1.0, ToSeconds(elapsed) / ToSeconds(settle_time));
-  // A critically damped spring never arrives. This takes away its last 0.3%, smoothly.
+  // A critically damped spring never arrives. This ends it smoothly, and stays within 0.5% of it.
   const double fourth = (part * part) * (part * part);
   const double taper = (1 - fourth * fourth) * (1 - fourth * fourth);
   const double decay = Exp(-kDecay * part) * taper;

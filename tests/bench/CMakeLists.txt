@@ -1,4 +1,4 @@
-add_executable(posed_bench binding_bench.cc crowd.cc pose_bench.cc)
+add_executable(posed_bench binding_bench.cc crowd.cc graph_bench.cc pose_bench.cc)
 target_link_libraries(posed_bench PRIVATE
   posed::demo posed::format posed::oracle posed::test_support posed::world
   benchmark::benchmark_main TBB::tbb)

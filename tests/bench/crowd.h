@@ -3,8 +3,10 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <benchmark/benchmark.h>
 
@@ -30,7 +32,18 @@ enum class Workload {
 
 std::unique_ptr<World> MakeCrowd(Workload workload, int64_t actors);
 
-// Adds the time for one actor in one tick, and names the subject.
-void ReportPerActor(benchmark::State& state, size_t actors);
+// `commands` is called for each actor, once it is spawned.
+std::unique_ptr<World> MakeCrowd(const std::shared_ptr<const Character>& character, int64_t actors,
+                                 const std::function<std::vector<command::Action>()>& commands,
+                                 bool bare = false);
+
+// A whole tick, and then every actor's pose in model space, each in memory of its own.
+void TickAndPose(benchmark::State& state, World& world, int threads = 1);
+
+// What an actor costs while nobody watches it.
+void TickOnly(benchmark::State& state, World& world);
+
+// Adds the time for one actor in one tick and the memory of the largest, and names the character.
+void ReportPerActor(benchmark::State& state, const World& world);
 
 }  // namespace posed::bench

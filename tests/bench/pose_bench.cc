@@ -1,10 +1,7 @@
 #include <map>
 
-#include <tbb/enumerable_thread_specific.h>
-#include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include "engine/pose/evaluator.h"
 #include "engine/pose/vector_target.h"
 #include "tests/bench/crowd.h"
 #include "tests/support/oracle.h"
@@ -12,38 +9,8 @@
 namespace posed::bench {
 namespace {
 
-constexpr size_t kActorsAtOnce = 64;
-
-// A whole tick, and then every actor's pose in model space, each in memory of its own.
-void TickAndPose(benchmark::State& state, Workload workload, int threads) {
-  const auto world = MakeCrowd(workload, state.range(0));
-  const size_t actors = world->actor_count();
-  const size_t joints = TheSubject().character->skeleton().joints().size();
-  std::vector<Affine> matrices(actors * joints);
-  std::vector<PoseOutput> outputs(actors);
-  for (size_t i = 0; i < actors; ++i)
-    outputs[i].model = std::span(matrices).subspan(i * joints, joints);
-
-  Frame frame;
-  tbb::enumerable_thread_specific<Evaluator> evaluators;
-  const auto pose_from = [&](size_t first) {
-    std::array<Recipe, kActorsAtOnce> recipes;
-    const size_t count = std::min(kActorsAtOnce, actors - first);
-    for (size_t i = 0; i < count; ++i) recipes[i] = frame.recipe(first + i);
-    evaluators.local().Evaluate(std::span(recipes).first(count),
-                                std::span(outputs).subspan(first, count));
-  };
-  tbb::task_arena(threads).execute([&] {
-    for ([[maybe_unused]] auto iteration : state) {
-      world->Step(frame);
-      if (threads > 1) tbb::parallel_for(size_t{0}, actors, kActorsAtOnce, pose_from);
-      for (size_t first = 0; threads == 1 && first < actors; first += kActorsAtOnce)
-        pose_from(first);
-      benchmark::ClobberMemory();
-    }
-  });
-  ReportPerActor(state, actors);
-  state.counters["state_bytes"] = static_cast<double>(world->Find(ActorId{1}).value()->bytes());
+void MixAndPose(benchmark::State& state, Workload workload, int threads) {
+  TickAndPose(state, *MakeCrowd(workload, state.range(0)), threads);
 }
 
 // The same work by the oracle.
@@ -71,17 +38,11 @@ void TickAndPoseByOracle(benchmark::State& state) {
       benchmark::ClobberMemory();
     }
   });
-  ReportPerActor(state, world->actor_count());
+  ReportPerActor(state, *world);
 }
 
-// What an actor costs while nobody watches it.
-void TickOnly(benchmark::State& state) {
-  const auto world = MakeCrowd(Workload::kBlend3, state.range(0));
-  Frame frame;
-  tbb::task_arena(1).execute([&] {
-    for ([[maybe_unused]] auto iteration : state) world->Step(frame);
-  });
-  ReportPerActor(state, world->actor_count());
+void MixOnly(benchmark::State& state) {
+  TickOnly(state, *MakeCrowd(Workload::kBlend3, state.range(0)));
 }
 
 void BakeEveryClip(benchmark::State& state) {
@@ -104,17 +65,17 @@ void BakeEveryClip(benchmark::State& state) {
 const bool kRegistered = [] {
   using benchmark::RegisterBenchmark;
   benchmark::AddCustomContext("vector_target", CurrentVectorTarget());
-  RegisterBenchmark("Pose/clip1", TickAndPose, Workload::kOneClip, 1)->Arg(10'000);
-  RegisterBenchmark("Pose/blend3", TickAndPose, Workload::kBlend3, 1)
+  RegisterBenchmark("Pose/clip1", MixAndPose, Workload::kOneClip, 1)->Arg(10'000);
+  RegisterBenchmark("Pose/blend3", MixAndPose, Workload::kBlend3, 1)
       ->Arg(1)
       ->Arg(1000)
       ->Arg(10'000);
-  RegisterBenchmark("Pose/mixed", TickAndPose, Workload::kMixed, 1)->Arg(10'000);
-  RegisterBenchmark("PoseOnTwoThreads/blend3", TickAndPose, Workload::kBlend3, 2)
+  RegisterBenchmark("Pose/mixed", MixAndPose, Workload::kMixed, 1)->Arg(10'000);
+  RegisterBenchmark("PoseOnTwoThreads/blend3", MixAndPose, Workload::kBlend3, 2)
       ->Arg(10'000)
       ->UseRealTime();
   RegisterBenchmark("PoseReference/blend3", TickAndPoseByOracle)->Arg(10'000);
-  RegisterBenchmark("Update/blend3", TickOnly)->Arg(10'000);
+  RegisterBenchmark("Update/blend3", MixOnly)->Arg(10'000);
   RegisterBenchmark("Bake/all", BakeEveryClip)->Unit(benchmark::kMillisecond);
   return true;
 }();

@@ -4,9 +4,13 @@ posed_library(test_support
   PRIVATE GTest::gtest)
 
 posed_library(oracle
-  SOURCES oracle.cc
-  PUBLIC posed::asset)
+  SOURCES oracle.cc recipe_oracle.cc
+  PUBLIC posed::pose)
 
 posed_library(test_rigs
   SOURCES rigs.cc
   PUBLIC posed::oracle posed::world)
+
+posed_library(graph_stage
+  SOURCES graph_stage.cc
+  PUBLIC posed::test_rigs posed::format GTest::gtest)

@@ -58,7 +58,7 @@ DQuat RotationAt(const Track& track, double seconds) {
 
 // Rest, plus the weighted differences from rest. `read` gives no value for a clip that has none.
 template <typename T, typename Read>
-T MixLinear(T rest, std::span<const Input> inputs, Read read) {
+T MixLinear(T rest, std::span<const Input> inputs, double share, Read read) {
   T sum(0);
   double total = 0;
   for (const Input& input : inputs) {
@@ -67,17 +67,18 @@ T MixLinear(T rest, std::span<const Input> inputs, Read read) {
       total += input.weight;
     }
   }
-  return rest + sum / std::max(total, 1.0);
+  return rest + sum * share / std::max(total, 1.0);
 }
 
-DVec3 MixVector(Vec3 rest, std::span<const Input> inputs, int joint, Channel channel) {
-  return MixLinear(DVec3(rest), inputs, [&](const Input& input) {
+DVec3 MixVector(DVec3 rest, std::span<const Input> inputs, double share, int joint,
+                Channel channel) {
+  return MixLinear(rest, inputs, share, [&](const Input& input) {
     const Track* track = input.clip->track(joint, channel);
     return track != nullptr ? std::optional(VectorAt(*track, input.seconds)) : std::nullopt;
   });
 }
 
-DQuat MixRotation(Quat rest, std::span<const Input> inputs, int joint) {
+DQuat MixRotation(DQuat rest, std::span<const Input> inputs, double share, int joint) {
   DQuat sum(0, 0, 0, 0);
   double total = 0;
   const auto add = [&](const DQuat& q, double weight) {
@@ -86,10 +87,10 @@ DQuat MixRotation(Quat rest, std::span<const Input> inputs, int joint) {
   };
   for (const Input& input : inputs) {
     if (const Track* track = input.clip->track(joint, Channel::kRotation)) {
-      add(RotationAt(*track, input.seconds), input.weight);
+      add(RotationAt(*track, input.seconds), input.weight * share);
     }
   }
-  if (total < 1) add(DQuat(rest), 1 - total);
+  if (total < 1) add(rest, 1 - total);
   return glm::normalize(sum);
 }
 
@@ -105,26 +106,41 @@ BoundClip::BoundClip(const Skeleton& skeleton, const Clip& clip)
   }
 }
 
-Pose Mix(const Skeleton& skeleton, std::span<const Input> inputs) {
+Pose Rest(const Skeleton& skeleton) {
   Pose pose;
   pose.joints.reserve(skeleton.joints().size());
+  for (const Joint& joint : skeleton.joints()) {
+    pose.joints.push_back({joint.rest.translation, DQuat(joint.rest.rotation), joint.rest.scale});
+  }
+  for (const Curve& curve : skeleton.curves()) pose.curves.push_back(curve.rest);
+  return pose;
+}
+
+Pose Mix(const Skeleton& skeleton, std::span<const Input> inputs) {
+  return MixOver(skeleton, Rest(skeleton), inputs, {});
+}
+
+Pose MixOver(const Skeleton& skeleton, Pose base, std::span<const Input> inputs,
+             std::span<const double> mask) {
+  const auto share = [&](int joint) { return mask.empty() ? 1 : mask[joint]; };
   for (int joint = 0; joint < skeleton.joint_count(); ++joint) {
-    const Transform& rest = skeleton.joints()[joint].rest;
-    pose.joints.push_back({MixVector(rest.translation, inputs, joint, Channel::kTranslation),
-                           MixRotation(rest.rotation, inputs, joint),
-                           MixVector(rest.scale, inputs, joint, Channel::kScale)});
+    LocalTransform& local = base.joints[joint];
+    local = {MixVector(local.translation, inputs, share(joint), joint, Channel::kTranslation),
+             MixRotation(local.rotation, inputs, share(joint), joint),
+             MixVector(local.scale, inputs, share(joint), joint, Channel::kScale)};
   }
   for (int index = 0; index < skeleton.curve_count(); ++index) {
     const Curve& curve = skeleton.curves()[index];
     const int component = index - skeleton.curves_of(curve.joint).first;
-    pose.curves.push_back(
-        MixLinear(double{curve.rest}, inputs, [&](const Input& input) -> std::optional<double> {
-          const Track* track = input.clip->track(curve.joint, Channel::kCurves);
-          if (track == nullptr || component >= track->width) return std::nullopt;
-          return Component(*track, FindInterval(*track, input.seconds), component);
-        }));
+    base.curves[index] =
+        MixLinear(base.curves[index], inputs, share(curve.joint),
+                  [&](const Input& input) -> std::optional<double> {
+                    const Track* track = input.clip->track(curve.joint, Channel::kCurves);
+                    if (track == nullptr || component >= track->width) return std::nullopt;
+                    return Component(*track, FindInterval(*track, input.seconds), component);
+                  });
   }
-  return pose;
+  return base;
 }
 
 Pose Sample(const Skeleton& skeleton, const Clip& clip, double seconds) {

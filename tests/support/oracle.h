@@ -48,6 +48,13 @@ struct Input {
 // The mixer's rule.
 Pose Mix(const Skeleton& skeleton, std::span<const Input> inputs);
 
+Pose Rest(const Skeleton& skeleton);
+
+// The same, with `base` in place of the rest pose. `mask` is empty, or multiplies the weights joint
+// by joint.
+Pose MixOver(const Skeleton& skeleton, Pose base, std::span<const Input> inputs,
+             std::span<const double> mask);
+
 // One clip at full weight.
 Pose Sample(const Skeleton& skeleton, const Clip& clip, double seconds);
 

@@ -44,7 +44,7 @@ TEST(MannequinGraph, CompilesWithNoWarnings) {
 
 TEST(MannequinGraph, PlacesEachGaitAtItsVelocity) {
   const BlendSpace& space = SpaceNamed("locomotion");
-  ASSERT_GE(space.samples.size(), 6);
+  ASSERT_EQ(space.samples.size(), 6);
   for (size_t i = 0; i < 6; ++i) {  // The rest are the idle again.
     const Clip& clip = space.samples[i].animation->source();
     const Film film(Mannequin()->skeleton(), clip);

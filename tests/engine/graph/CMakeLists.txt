@@ -4,3 +4,8 @@ posed_test(graph
 posed_test(compile
   SOURCES blend_map_test.cc compile_blend_space_test.cc compile_machine_test.cc compile_test.cc
   LIBRARIES posed::graph posed::format)
+
+posed_test(stack
+  SOURCES blend_player_test.cc inertialization_test.cc layer_test.cc machine_run_test.cc
+          one_shot_test.cc
+  LIBRARIES posed::graph_stage)

@@ -1,6 +1,6 @@
 posed_test(world
-  SOURCES world_test.cc
-  LIBRARIES posed::test_rigs)
+  SOURCES continuity_test.cc posture_test.cc world_test.cc
+  LIBRARIES posed::graph_stage posed::demo)
 
 posed_test(cloth
   SOURCES cloth_test.cc
@@ -8,7 +8,7 @@ posed_test(cloth
 
 # ThreadSanitizer cannot see how oneTBB synchronizes, and every sanitizer replaces operator new.
 if(NOT POSED_SANITIZE STREQUAL "thread")
-  target_sources(world_test PRIVATE determinism_test.cc)
+  target_sources(world_test PRIVATE random_commands_test.cc)
   target_link_libraries(world_test PRIVATE TBB::tbb)
 endif()
 if(NOT POSED_SANITIZE)

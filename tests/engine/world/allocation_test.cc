@@ -41,7 +41,7 @@ TEST(Allocation, ASteadyTickAndItsPosesAllocateNothing) {
   Batch batch;
   for (uint64_t id = 1; id <= 3000; ++id) {
     batch.commands.push_back(
-        {ActorId{id}, command::Spawn{"mannequin", {}, RootMotionMode::kApplied}});
+        {ActorId{id}, command::Spawn{"mannequin", {}, RootMotionMode::kApplied, true}});
     batch.commands.push_back({ActorId{id}, command::Play{"walk"}});
     batch.commands.push_back({ActorId{id}, command::SwitchTo{"run", 2}});
   }
@@ -60,6 +60,41 @@ TEST(Allocation, ASteadyTickAndItsPosesAllocateNothing) {
   // Until every kind of tick has been seen: the lists of events grow to the busiest.
   EXPECT_GT(run(1500), 0U);
   EXPECT_EQ(run(200), 0U);
+}
+
+TEST(Allocation, TransitionsCutsIkAndClothAllocateNothingOnATick) {
+  World world(60, LibraryOf(Must(Character::Create("mannequin", MakeMannequin()))));
+  const auto tell_all = [&](const command::Action& action) {
+    Batch batch;
+    for (uint64_t id = 1; id <= 20; ++id) batch.commands.push_back({ActorId{id}, action});
+    const BatchResult result = Must(world.Apply(batch));
+    for (const Result<Outcome>& outcome : result.outcomes) Must(outcome);
+  };
+  tell_all(command::Spawn{"mannequin", {}, RootMotionMode::kApplied});
+  tell_all(command::SetParameter{"velocity_z", 2.0});
+  tell_all(command::SetIk{"foot_l", DVec3(0, 0.3, 0)});
+  tell_all(command::SetGarment{"cape", true});
+  Frame frame;
+  size_t entered = 0;
+  const auto round = [&] {
+    size_t on_ticks = 0;
+    for (const char* trigger : {"attack", "jump", "wave"}) {
+      tell_all(command::Trigger{trigger});
+      const size_t before = allocations;
+      for (int tick = 0; tick < 180; ++tick) {
+        world.Step(frame);
+        for (const WorldEvent& event : frame.events()) {
+          entered += event.what.kind == EventKind::kStateEntered ? 1 : 0;
+        }
+      }
+      on_ticks += allocations - before;
+    }
+    return on_ticks;
+  };
+  EXPECT_GT(round() + round(), 0U);
+  entered = 0;
+  EXPECT_EQ(round(), 0U);
+  EXPECT_EQ(entered, 20U * 6);
 }
 
 }  // namespace
