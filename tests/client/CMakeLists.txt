@@ -18,3 +18,9 @@ posed_test(posectl_mesh
   SOURCES posectl_mesh_test.cc ../engine/format/gltf_builder.cc
   LIBRARIES posed::format nlohmann_json::nlohmann_json)
 add_dependencies(posectl_mesh_test posed posectl)
+
+posed_test(tutorial
+  SOURCES tutorial_test.cc)
+target_compile_definitions(tutorial_test PRIVATE POSED_DOCS="${PROJECT_SOURCE_DIR}/docs"
+                                                 POSED_BIN="$<TARGET_FILE_DIR:posectl>")
+add_dependencies(tutorial_test posed posectl)
