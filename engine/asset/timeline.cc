@@ -22,6 +22,10 @@ Timeline::Timeline(double duration, double frame_rate) {
 Moment Timeline::Wrap(Moment moment, Loop loop) const {
   if (period_ == Time::zero()) return {};
   if (loop == Loop::kOnce) return {0, std::clamp(moment.offset, Time::zero(), period_)};
+  // Mostly it is one pass on, and that needs no division.
+  if (moment.pass >= 0 && moment.offset > period_ && moment.offset <= 2 * period_) {
+    return {moment.pass + 1, moment.offset - period_};
+  }
   moment = {moment.pass + moment.offset / period_, moment.offset % period_};
   const bool on_boundary = moment.offset == Time::zero() && moment.pass > 0;
   if (moment.offset < Time::zero() || on_boundary)

@@ -20,9 +20,10 @@ class Box {
   const T* operator->() const { return value_.get(); }
   T* operator->() { return value_.get(); }
 
-  // Makes the value if there is none.
-  T& Open() {
-    if (!value_) value_ = std::make_unique<T>();
+  // Makes the value of `arguments`, if there is none.
+  template <typename... Arguments>
+  T& Open(const Arguments&... arguments) {
+    if (!value_) value_ = std::make_unique<T>(arguments...);
     return *value_;
   }
 

@@ -58,7 +58,17 @@ inline Affine operator*(const Affine& parent, const Affine& child) {
 }
 
 // The rotation may have any length but zero.
-Affine ToAffine(const Transform& transform);
+inline Affine ToAffine(const Transform& transform) {
+  const Quat& q = transform.rotation;
+  const float s = 2 / ((q.x * q.x + q.y * q.y) + (q.z * q.z + q.w * q.w));
+  const float xs = q.x * s, ys = q.y * s, zs = q.z * s;
+  const float xx = q.x * xs, yy = q.y * ys, zz = q.z * zs;
+  const float xy = q.x * ys, xz = q.x * zs, yz = q.y * zs;
+  const float wx = q.w * xs, wy = q.w * ys, wz = q.w * zs;
+  return {Vec3(1 - (yy + zz), xy + wz, xz - wy) * transform.scale.x,
+          Vec3(xy - wz, 1 - (xx + zz), yz + wx) * transform.scale.y,
+          Vec3(xz + wy, yz - wx, 1 - (xx + yy)) * transform.scale.z, transform.translation};
+}
 
 // Shear is lost, and a mirror becomes a negative scale in X.
 Transform Decompose(const Affine& matrix);

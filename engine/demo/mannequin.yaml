@@ -33,6 +33,7 @@ blend_spaces:
   # Single poses. Values are clamped to the samples' hull, so the diagonals need the corners.
   aim:
     parameters: [aim_yaw, aim_pitch]
+    smoothing: 0.05
     samples:
       - {clip: aim_level, at: [0, 0]}
       - {clip: aim_up, at: [0, 40]}

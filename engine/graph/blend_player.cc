@@ -33,18 +33,19 @@ int Heaviest(const BlendShares& shares) {
 BlendPlayer::BlendPlayer(std::shared_ptr<const BlendSpace> space, Handle handle,
                          const ParameterSet& parameters, double phase)
     : space_(std::move(space)),
-      phase_(phase),
       goal_(ValueOf(*space_, parameters)),
       shares_(space_->map.At(goal_)),
       handle_(handle),
-      single_pose_(std::ranges::all_of(space_->samples, IsSinglePose)) {}
+      single_pose_(std::ranges::all_of(space_->samples, IsSinglePose)) {
+  SetPhase(phase);
+}
 
 void BlendPlayer::Steer(const ParameterSet& parameters) {
   const Vec2 goal = ValueOf(*space_, parameters);
   if (goal == goal_) return;
   goal_ = goal;
   easing_left_ = kEasingSpan * static_cast<float>(ToSeconds(space_->smoothing));
-  if (easing_left_ == 0) shares_ = space_->map.At(goal);
+  if (easing_left_ == 0) SetShares(space_->map.At(goal));
 }
 
 BlendShares BlendPlayer::Eased(Time step) const {
@@ -56,21 +57,32 @@ BlendShares BlendPlayer::Eased(Time step) const {
   return space_->map.At(glm::mix(shares_.value, goal.value, static_cast<float>(share)));
 }
 
-size_t BlendPlayer::SegmentOf(double phase) const {
-  size_t segment = 0;
-  while (segment + 2 < space_->knots.size() && space_->knots[segment + 1] <= phase) ++segment;
-  return segment;
+void BlendPlayer::SetShares(const BlendShares& shares) {
+  shares_ = shares;
+  rate_ = 0;
 }
 
-Moment BlendPlayer::MomentOf(int sample, int64_t pass, double phase) const {
-  const size_t segment = SegmentOf(phase);
-  const double* knots = &space_->knots[segment];
-  const double* times = &space_->samples[sample].times[segment];
-  const double flicks =
-      times[0] + (phase - knots[0]) / (knots[1] - knots[0]) * (times[1] - times[0]);
-  const Time nearest(static_cast<int64_t>(flicks + 0.5));  // NOLINT: it is never negative.
-  return AnimationOf(sample).timeline().Advance({pass, {}}, nearest, Loop::kRepeat);
+void BlendPlayer::SetPhase(double phase) {
+  const std::vector<double>& knots = space_->knots;
+  phase_ = phase;
+  segment_ = 0;
+  while (segment_ + 2U < knots.size() && knots[segment_ + 1] <= phase) ++segment_;
+  rate_ = 0;
 }
+
+inline BlendPlayer::Place BlendPlayer::place() const {
+  const double* knots = &space_->knots[segment_];
+  return {pass_, segment_, (phase_ - knots[0]) / (knots[1] - knots[0])};
+}
+
+inline Moment BlendPlayer::MomentOf(int sample, const Place& place) const {
+  const double* times = &space_->samples[sample].times[place.segment];
+  const double flicks = times[0] + place.fraction * (times[1] - times[0]);
+  const Time nearest(static_cast<int64_t>(flicks + 0.5));  // NOLINT: it is never negative.
+  return AnimationOf(sample).timeline().Advance({place.pass, {}}, nearest, Loop::kRepeat);
+}
+
+Moment BlendPlayer::MomentOf(int sample) const { return MomentOf(sample, place()); }
 
 // The mean by weight among the clips that move, so that a clip alone plays at its own pace. Clips
 // with no sync markers soon give up their say to those with: a long idle must not drag out a walk.
@@ -89,23 +101,27 @@ double BlendPlayer::FlicksBetween(size_t first_knot, size_t last_knot) const {
   return total > 0 ? (say * sums[0] + sums[1]) / total : 0;
 }
 
+// Segment by segment, since each has a pace of its own.
 void BlendPlayer::MovePhase(double flicks) {
   const std::vector<double>& knots = space_->knots;
   const bool forwards = flicks > 0;
   const size_t last = knots.size() - 2;
-  for (size_t segment = SegmentOf(phase_); flicks != 0;) {
-    const double pace = FlicksBetween(segment, segment + 1) / (knots[segment + 1] - knots[segment]);
+  while (flicks != 0) {
+    const double from = knots[segment_];
+    const double to = knots[segment_ + 1];
+    const double pace = FlicksBetween(segment_, segment_ + 1) / (to - from);
     if (pace == 0 && PassFlicks() == 0) return;
-    const double edge = knots[forwards ? segment + 1 : segment];
-    const double to_edge = (edge - phase_) * pace;
+    const double to_edge = ((forwards ? to : from) - phase_) * pace;
     if (std::abs(flicks) <= std::abs(to_edge)) {
-      phase_ = std::clamp(phase_ + flicks / pace, knots[segment], knots[segment + 1]);
+      rate_ = 1 / pace;
+      phase_ = std::clamp(phase_ + flicks * rate_, from, to);
       return;
     }
     flicks -= to_edge;
-    phase_ = edge;
-    if (segment != (forwards ? last : 0)) {
-      segment = forwards ? segment + 1 : segment - 1;
+    rate_ = 0;
+    if (segment_ != (forwards ? last : 0)) {
+      phase_ = forwards ? to : from;
+      segment_ = static_cast<uint8_t>(segment_ + (forwards ? 1 : -1));
       continue;
     }
     const double period = PassFlicks();
@@ -113,13 +129,13 @@ void BlendPlayer::MovePhase(double flicks) {
     pass_ += std::llround((flicks - left) / period) + (forwards ? 1 : -1);
     flicks = left;
     phase_ = forwards ? 0 : 1;
-    segment = forwards ? 0 : last;
+    segment_ = static_cast<uint8_t>(forwards ? 0 : last);
   }
 }
 
 void BlendPlayer::Advance(Time step, Speed speed, Presence presence, Effects& effects) {
   if (easing_left_ > 0) {
-    shares_ = Eased(step);
+    SetShares(Eased(step));
     easing_left_ = std::max(0.0F, easing_left_ - static_cast<float>(ToSeconds(step)));
   }
   const int heaviest = Heaviest(shares_);
@@ -128,22 +144,29 @@ void BlendPlayer::Advance(Time step, Speed speed, Presence presence, Effects& ef
   if (!heard || shares_.samples[heaviest] != leader_) Silence(lead, effects.events);
   leader_ = shares_.samples[heaviest];
 
-  const int64_t pass = pass_;
-  const double phase = phase_;
-  MovePhase(static_cast<double>(step.count()) * speed.factor());
+  const Place from = place();
+  const double flicks = static_cast<double>(step.count()) * speed.factor();
+  const double next = phase_ + flicks * rate_;
+  if (rate_ > 0 && next >= space_->knots[segment_] && next <= space_->knots[segment_ + 1]) {
+    phase_ = next;
+  } else if (!single_pose_) {
+    MovePhase(flicks);
+  }
+  const Place to = place();
 
+  if (heard) {
+    cursor_.Play({MomentOf(leader_, from), MomentOf(leader_, to), speed.backwards(), fresh_},
+                 Leader(lead, effects.events));
+  }
+  fresh_ &= flicks == 0 && !heard;
   for (int i = 0; i < shares_.count; ++i) {
     const int sample = shares_.samples[i];
-    const Animation& animation = AnimationOf(sample);
+    if (!effects.Concern(AnimationOf(sample))) continue;
     const float weight = presence.weight * shares_.weights[i];
-    const bool speaks = heard && i == heaviest;
-    if (Weight(weight) == Weight() || !(speaks || effects.Concern(animation))) continue;
-    const Passage passage{MomentOf(sample, pass, phase), MomentOf(sample), speed.backwards(),
-                          fresh_};
-    if (speaks) cursor_.Play(passage, Leader(weight, effects.events));
-    effects.Add(animation, passage.from, passage.to, Loop::kRepeat, weight);
+    if (Weight(weight) == Weight()) continue;
+    effects.Add(AnimationOf(sample), MomentOf(sample, from), MomentOf(sample, to), Loop::kRepeat,
+                weight);
   }
-  fresh_ &= pass == pass_ && phase == phase_ && !cursor_.heard();
 }
 
 Speaker BlendPlayer::Leader(float weight, Events& events) const {
@@ -153,7 +176,7 @@ Speaker BlendPlayer::Leader(float weight, Events& events) const {
 void BlendPlayer::Seek(double phase, float weight, Events& events) {
   const Time before = MomentOf(leader_).offset;
   pass_ = 0;
-  phase_ = phase;
+  SetPhase(phase);
   cursor_.Jump(before, MomentOf(leader_).offset, Leader(weight, events));
 }
 
@@ -163,18 +186,33 @@ void BlendPlayer::Silence(float weight, Events& events) {
 
 void BlendPlayer::Emit(float weight, Speed speed, const Emission& emission) const {
   emission.book.KeepAlive(space_);
+  emission.glance == Glance::kNow ? EmitNow(weight, emission) : EmitGlance(weight, speed, emission);
+}
+
+inline void BlendPlayer::EmitNow(float weight, const Emission& emission) const {
+  const Place now = place();
+  for (int i = 0; i < shares_.count; ++i) {
+    const int sample = shares_.samples[i];
+    emission.Add(AnimationOf(sample), MomentOf(sample, now).offset, weight * shares_.weights[i]);
+  }
+}
+
+void BlendPlayer::EmitGlance(float weight, Speed speed, const Emission& emission) const {
+  if (emission.glance == Glance::kLater) {
+    BlendPlayer later = *this;
+    if (easing_left_ > 0) later.SetShares(Eased(emission.later));
+    later.MovePhase(static_cast<double>(emission.later.count()) * speed.factor());
+    return later.EmitNow(weight, emission);
+  }
   const bool eases = emission.glance == Glance::kTo && easing_left_ > 0;
-  const BlendShares shares = eases ? Eased(emission.ahead()) : shares_;
+  const BlendShares shares = eases ? Eased(emission.ahead) : shares_;
+  const double shared = FlicksBetween(segment_, segment_ + 1);
   for (int i = 0; i < shares.count; ++i) {
-    const BlendSpace::Sample& sample = space_->samples[shares.samples[i]];
-    Time time = MomentOf(shares.samples[i]).offset;
-    if (emission.glance != Glance::kNow) {
-      const size_t segment = SegmentOf(phase_);
-      const double shared = FlicksBetween(segment, segment + 1);
-      const double own = sample.times[segment + 1] - sample.times[segment];
-      time = emission.Place(time, sample.animation->timeline().period(),
-                            shared > 0 ? speed.factor() * own / shared : 0);
-    }
+    const int index = shares.samples[i];
+    const BlendSpace::Sample& sample = space_->samples[index];
+    const double own = sample.times[segment_ + 1] - sample.times[segment_];
+    const Time time = emission.Place(MomentOf(index).offset, sample.animation->timeline().period(),
+                                     shared > 0 ? speed.factor() * own / shared : 0);
     emission.Add(*sample.animation, time, weight * shares.weights[i]);
   }
 }
@@ -186,7 +224,13 @@ void BlendPlayer::ListWindows(std::vector<WindowPlace>& out) const {
 }
 
 void BlendPlayer::Hash(Hasher& hasher) const {
-  hasher.Add(space_->id).Add(pass_).Add(phase_).Add(goal_).Add(shares_.value).Add(easing_left_);
+  hasher.Add(space_->id)
+      .Add(pass_)
+      .Add(phase_)
+      .Add(segment_)
+      .Add(goal_)
+      .Add(shares_.value)
+      .Add(easing_left_);
   hasher.Add(handle_).Add(leader_).Add(fresh_);
   for (int i = 0; i < shares_.count; ++i) hasher.Add(AnimationOf(shares_.samples[i]).hash());
   cursor_.Hash(hasher);

@@ -29,7 +29,7 @@ class BlendPlayer {
   double Period() const { return PassFlicks() / static_cast<double>(kSecond.count()); }
 
   // Where the sample with that index is.
-  Moment MomentOf(int sample) const { return MomentOf(sample, pass_, phase_); }
+  Moment MomentOf(int sample) const;
 
   // Heads for the value that the parameters give, and is there at once if the space has no
   // smoothing.
@@ -46,24 +46,37 @@ class BlendPlayer {
   void Hash(Hasher& hasher) const;
 
  private:
+  // The phase, as all clips can use it.
+  struct Place {
+    int64_t pass;
+    size_t segment;
+    double fraction;  // Of the segment.
+  };
+
   const Animation& AnimationOf(int sample) const { return *space_->samples[sample].animation; }
-  Moment MomentOf(int sample, int64_t pass, double phase) const;
-  size_t SegmentOf(double phase) const;
+  Place place() const;
+  Moment MomentOf(int sample, const Place& place) const;
+  void SetShares(const BlendShares& shares);
+  void SetPhase(double phase);
   double FlicksBetween(size_t first_knot, size_t last_knot) const;
   double PassFlicks() const { return FlicksBetween(0, space_->knots.size() - 1); }
   BlendShares Eased(Time step) const;
   void MovePhase(double flicks);
+  void EmitNow(float weight, const Emission& emission) const;
+  void EmitGlance(float weight, Speed speed, const Emission& emission) const;
   Speaker Leader(float weight, Events& events) const;
 
   std::shared_ptr<const BlendSpace> space_;
   int64_t pass_ = 0;
-  double phase_;
-  Vec2 goal_{0};  // As the parameters gave it.
+  double phase_ = 0;
+  double rate_ = 0;  // Phase in a flick, in this segment at these weights. Zero until it is known.
+  Vec2 goal_{0};     // As the parameters gave it.
   BlendShares shares_;
   float easing_left_ = 0;  // Seconds until the value is taken to be at its goal.
   Handle handle_;
-  uint8_t leader_ = 0;  // The sample that `cursor_` is in.
-  bool fresh_ = true;   // As in Playhead.
+  uint8_t segment_ = 0;  // That the phase is in.
+  uint8_t leader_ = 0;   // The sample that `cursor_` is in.
+  bool fresh_ = true;    // As in Playhead.
   bool single_pose_;
   EventCursor cursor_;
 };

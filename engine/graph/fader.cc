@@ -21,7 +21,7 @@ float Fader::EasedProgress(Time ahead) const {
   return part;
 }
 
-float Fader::Coverage(Time ahead) const {
+float Fader::SumWeights(Time ahead) const {
   const float progress = Progress(ahead);
   float sum = 0;
   for (const Voice& voice : voices_) sum += WeightAt(voice, progress);
@@ -50,6 +50,7 @@ void Fader::FadeTo(std::optional<Voice> voice, const Fade& fade, Events& events)
   sync_ = fade.sync && voice && !voices_.empty() && voices_.back().handle() == last;
   has_current_ = voice.has_value();
   if (voice) {
+    shifts_ |= voice->clip() != nullptr && voice->clip()->clock == ClipPlayer::Clock::kDriven;
     voices_.reserve(voices_.size() + 1);  // No spare room: there are thousands of faders.
     voices_.push_back(*std::move(voice));
   }
@@ -109,7 +110,7 @@ void Fader::Advance(Time step, float gain, Effects& effects) {
 }
 
 bool Fader::Emit(bool additive, float gain, const Emission& emission) const {
-  const float progress = Progress(emission.ahead());
+  const float progress = Progress(emission.ahead);
   bool any = false;
   for (const Voice& voice : voices_) {
     if (voice.additive() != additive) continue;
@@ -120,13 +121,14 @@ bool Fader::Emit(bool additive, float gain, const Emission& emission) const {
   return any;
 }
 
-Vec3 Fader::Shift(Time ahead) const {
+Vec3 Fader::SumShifts(const Emission& emission) const {
+  const auto seconds =
+      static_cast<float>(emission.glance == Glance::kTo ? ToSeconds(emission.ahead) : 0);
   Vec3 sum(0);
   for (const Voice& voice : voices_) {
     const ClipPlayer* player = voice.clip();
     if (player == nullptr) continue;
-    sum += (player->shift + player->shift_velocity * static_cast<float>(ToSeconds(ahead))) *
-           WeightOf(voice, ahead);
+    sum += (player->shift + player->shift_velocity * seconds) * WeightOf(voice, emission.ahead);
   }
   return sum;
 }

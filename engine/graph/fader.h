@@ -40,7 +40,9 @@ class Fader {
   }
 
   // The sum of the weights: how far it hides what lies beneath.
-  float Coverage(Time ahead = {}) const;
+  float Coverage(Time ahead = {}) const {
+    return fading() ? SumWeights(ahead) : has_current_ ? 1 : 0;
+  }
 
   // After this no fade allocates.
   void Reserve() { voices_.reserve(kMaxVoices); }
@@ -51,6 +53,9 @@ class Fader {
   // Shows the newest voice alone and in full, even if it was fading out. There must be one.
   void ShowNewest(Events& events);
 
+  // Ends the fade at once.
+  void Finish(Events& events);
+
   // `gain` is how much the whole fader counts.
   void Advance(Time step, float gain, Effects& effects);
 
@@ -58,13 +63,14 @@ class Fader {
   bool Emit(bool additive, float gain, const Emission& emission) const;
 
   // The sum of the voices' shifts, by weight.
-  Vec3 Shift(Time ahead) const;
+  Vec3 Shift(const Emission& emission) const { return shifts_ ? SumShifts(emission) : Vec3(0); }
 
   size_t heap_bytes() const { return voices_.capacity() * sizeof(Voice); }
   void Hash(Hasher& hasher) const;
 
  private:
   float Progress(Time ahead) const { return left_ <= ahead ? 1 : EasedProgress(ahead); }
+  float SumWeights(Time ahead) const;
   float EasedProgress(Time ahead) const;
   float WeightAt(const Voice& voice, float progress) const {
     return voice.weight_at_start_ * (1 - progress) + (&voice == current() ? progress : 0);
@@ -75,14 +81,15 @@ class Fader {
   }
   Speed SharedPace(const Voice& voice) const;
   void Drop(size_t index, Events& events);
-  void Finish(Events& events);
+  Vec3 SumShifts(const Emission& emission) const;
 
   std::vector<Voice> voices_;
   Time left_{};
   Time duration_{};
   Easing easing_ = Easing::kLinear;
   bool has_current_ = false;
-  bool sync_ = false;  // Of the last two voices.
+  bool shifts_ = false;  // It has had a driven voice.
+  bool sync_ = false;    // Of the last two voices.
 };
 
 }  // namespace posed

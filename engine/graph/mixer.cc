@@ -170,7 +170,7 @@ void Mixer::AdvanceInPhase(Time step, float gain, Effects& effects) {
 void Mixer::Emit(const Emission& emission) const {
   RecipeBook& book = emission.book;
   const auto emit = [&](const Playback& playback) {
-    playback.playhead.Emit(playback.weight.value(emission.ahead()),
+    playback.playhead.Emit(playback.weight.value(emission.ahead),
                            emission.glance == Glance::kNow ? 0 : RateOf(playback), emission);
   };
   if (held_) {

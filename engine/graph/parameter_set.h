@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/core/hash.h"
+#include "engine/core/prefetch.h"
 #include "engine/core/result.h"
 #include "engine/graph/parameter.h"
 
@@ -31,6 +32,7 @@ class ParameterSet {
     if (triggered_) ExpireTriggers(declared, step);
   }
 
+  void Prefetch() const { posed::Prefetch(std::span(values_)); }
   size_t heap_bytes() const { return values_.capacity() * sizeof(double); }
   void Hash(Hasher& hasher) const { hasher.AddAll(values_); }
 

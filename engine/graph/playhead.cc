@@ -46,6 +46,15 @@ void Playhead::Silence(float weight, Events& events) {
   if (cursor_.heard()) cursor_.Silence(time(), AsSpeaker(weight, events));
 }
 
+Time Playhead::Glanced(double rate, const Emission& emission) const {
+  const Timeline& timeline = animation_->timeline();
+  if (emission.glance == Glance::kLater) {
+    return timeline.TimeAt(timeline.Advance(moment_, Emission::Times(emission.later, rate), loop_),
+                           loop_);
+  }
+  return emission.Place(time(), period(), Timeline::IsReversed(moment_.pass, loop_) ? -rate : rate);
+}
+
 void Playhead::Hash(Hasher& hasher) const {
   hasher.Add(animation_->hash())
       .Add(moment_)

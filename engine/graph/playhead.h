@@ -64,8 +64,8 @@ class Playhead {
   // `rate` is its speed.
   void Emit(float weight, double rate, const Emission& emission) const {
     emission.book.KeepAlive(animation_);
-    if (Timeline::IsReversed(moment_.pass, loop_)) rate = -rate;
-    emission.Add(*animation_, emission.Place(time(), period(), rate), weight);
+    emission.Add(*animation_, emission.glance == Glance::kNow ? time() : Glanced(rate, emission),
+                 weight);
   }
 
   void ListWindows(std::vector<WindowPlace>& out) const {
@@ -76,6 +76,7 @@ class Playhead {
   void Hash(Hasher& hasher) const;
 
  private:
+  Time Glanced(double rate, const Emission& emission) const;
   Speaker AsSpeaker(float weight, Events& events) const {
     return {*animation_, loop_, handle_, weight, events};
   }

@@ -57,15 +57,15 @@ void Slot::Advance(Time step, float gain, Effects& effects) {
 
 void Slot::EmitWhole(const Emission& emission) const {
   RecipeBook& book = emission.book;
-  const bool hides = Hides(emission.ahead());
-  const float coverage = hides ? 1 : fader.Coverage(emission.ahead());
+  const bool hides = Hides(emission.ahead);
+  const float coverage = hides ? 1 : fader.Coverage(emission.ahead);
   if (Weight(coverage) != Weight()) {
     // An additive voice leaves its weight to the rest pose, and then goes on top of it.
     fader.Emit(false, 1 / coverage, emission);
     book.EndMix();
     EmitDifferences(fader, 1 / coverage, nullptr, emission);
     if (!hides) book.Add(BlendTowards{Weight(coverage)});
-    if (const Vec3 by = fader.Shift(emission.ahead()); by != Vec3(0)) book.Add(Shift{by});
+    if (const Vec3 by = fader.Shift(emission); by != Vec3(0)) book.Add(Shift{by});
   }
   settling.Emit(emission);
 }
@@ -74,7 +74,9 @@ void Slot::EmitLayer(const Layer& layer, float gain, const Emission& emission) c
   RecipeBook& book = emission.book;
   if (Weight(gain) != Weight()) {
     // What is added to a pose must not carry it away, so it is always taken in place.
-    if (fader.Emit(false, gain, {book, emission.in_place || layer.additive, emission.glance})) {
+    Emission whole = emission;
+    whole.in_place |= layer.additive;
+    if (fader.Emit(false, gain, whole)) {
       if (layer.additive) book.Add(Hold{layer.reference.get()});
       book.EndMix(Mix::Base::kTop, layer.mask.get());
       if (layer.additive) book.Add(AddDifference{layer.reference.get()});

@@ -28,13 +28,13 @@ class Settling {
   void Emit(const Emission& emission) const {
     if (!gap_) return;
     emission.book.KeepAlive(gap_);
-    emission.book.Add(gap_->After(elapsed_ + emission.ahead(), duration_));
+    emission.book.Add(gap_->After(elapsed_ + emission.ahead, duration_));
   }
 
   size_t heap_bytes() const { return gap_ ? gap_->bytes() : 0; }
   void Hash(Hasher& hasher) const {
     hasher.Add(elapsed_).Add(duration_);
-    if (gap_) hasher.AddAll(gap_->blocks()).AddAll(gap_->rows());
+    if (gap_) hasher.AddAll(gap_->parts());
   }
 
  private:
@@ -67,9 +67,7 @@ struct Slot {
   bool idle() const { return fader.voices().empty() && !settling.active() && !machine.running(); }
 
   // Whether nothing beneath it shows, as the base or the one-shot.
-  bool Hides(Time ahead = {}) const {
-    return fader.fading() ? Weight(fader.Coverage(ahead)) == Weight(1) : fader.current() != nullptr;
-  }
+  bool Hides(Time ahead = {}) const { return Weight(fader.Coverage(ahead)) == Weight(1); }
 
   // Fades to `voice` or to nothing, and interrupts a one-shot.
   void Start(std::optional<Voice> voice, const Fade& fade, Events& events);

@@ -103,7 +103,7 @@ float Stack::LayerWeight(const Graph& graph, int layer, Time ahead) const {
 }
 
 void Stack::EmitUpTo(int last, const Graph& graph, const Emission& emission) const {
-  const Time ahead = emission.ahead();
+  const Time ahead = emission.ahead;
   const Slot& base = slots_[kBase];
   const Slot& shot = slots_[kOneShot];
   const bool with_shot = last >= kOneShot && !shot.idle();

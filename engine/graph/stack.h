@@ -79,6 +79,16 @@ class Stack {
 
   void ListWindows(std::vector<WindowPlace>& out) const;
 
+  // See Actor::Prefetch.
+  void PrefetchSlots() const {
+    Prefetch(slots());
+    Prefetch(mixer_.playbacks());
+    parameters_.Prefetch();
+  }
+  void PrefetchVoices() const {
+    for (const Slot& slot : slots_) Prefetch(slot.fader.voices());
+  }
+
   const Mixer& mixer() const { return mixer_; }
   const ParameterSet& parameters() const { return parameters_; }
 
@@ -119,10 +129,13 @@ class Stack {
   // Fades or cuts to `voice`, or to nothing. Returns whether it was inertialized.
   bool Change(int index, std::optional<Voice> voice, Fade fade, const Context& context,
               bool inertialize = false);
-  // The same, and ends a state machine.
+  // Inertializes the cross-fade that has just begun, if it would jump. See BlendReverses.
+  bool AvoidReversal(int index, const Context& context);
+  // Change, and ends a state machine.
   Outcome Replace(int index, std::optional<Voice> voice, Time fade, const Context& context);
   Outcome StartShot(int index, Voice voice, Time fade_in, Time fade_out, const Context& context);
   void Release(int index, Time fade, const Context& context);
+  void YieldToMixer(Time fade, bool inertialized, const Context& context);
   template <typename Command>
   Result<Outcome> FadeInMixer(Command command, bool takes_base, const Context& context);
 

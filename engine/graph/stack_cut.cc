@@ -4,10 +4,16 @@
 
 #include <algorithm>
 
+#include "engine/pose/reversal.h"
+
 namespace posed {
 namespace {
 
 constexpr size_t kGlances = 3;
+
+// How closely, and at most how often, a cross-fade looks ahead.
+constexpr Time kLookInterval = kSecond / 15;
+constexpr int64_t kMaxLooks = 32;
 
 RecipeBook& Scratch() {
   thread_local RecipeBook book;
@@ -45,8 +51,9 @@ Stack::Cut::~Cut() {
 
 void Stack::Cut::Record() const {
   for (const Glance glance : {Glance::kNow, Glance::kFrom, Glance::kTo}) {
+    const Time ahead = glance == Glance::kTo ? MovingPose::kInterval : Time::zero();
     Scratch().Begin(context_.character.skeleton());
-    stack_.EmitUpTo(index_, context_.graph(), {Scratch(), context_.in_place, glance});
+    stack_.EmitUpTo(index_, context_.graph(), {Scratch(), context_.in_place, glance, ahead});
   }
 }
 
@@ -75,11 +82,34 @@ bool Stack::Change(int index, std::optional<Voice> voice, Fade fade, const Conte
     // The voice that is pushed out leaves a gap too, in scales and curves as well.
     settle_time = std::max(fade.duration, slot.fader.fade_left());
   }
-  const Cut cut(*this, index, settle_time, context,
-                inertialized ? Gap::Extent::kPlaces : Gap::Extent::kEverything);
-  slot.Start(std::move(voice), fade, context.events);
+  {
+    const Cut cut(*this, index, settle_time, context,
+                  inertialized ? Gap::Extent::kPlaces : Gap::Extent::kEverything);
+    slot.Start(std::move(voice), fade, context.events);
+  }
+  const bool diverted = AvoidReversal(index, context);
   if (index == kBase && slot.playing() && slot.Hides()) mixer_.StopAll(context.events);
-  return inertialized;
+  return inertialized || diverted;
+}
+
+bool Stack::AvoidReversal(int index, const Context& context) {
+  Fader& fader = slots_[index].fader;
+  const Time duration = fader.fade_left();
+  if (duration == Time::zero()) return false;
+  const int64_t looks = std::min(kMaxLooks, (duration - Time(1)) / kLookInterval + 1);
+  for (int64_t look = 0; look <= looks; ++look) {
+    for (const Time ahead : {Time::zero(), duration}) {
+      Scratch().Begin(context.character.skeleton());
+      EmitUpTo(index, context.graph(),
+               {Scratch(), context.in_place, Glance::kLater, ahead, duration * look / looks});
+    }
+  }
+  const bool reverses = BlendReverses(Scratch());
+  Scratch().Clear();
+  if (!reverses) return false;
+  const Cut cut(*this, index, duration, context, Gap::Extent::kEverything);
+  fader.Finish(context.events);
+  return true;
 }
 
 }  // namespace posed

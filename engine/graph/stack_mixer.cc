@@ -13,20 +13,25 @@ Result<Outcome> Stack::FadeInMixer(Command command, bool takes_base, const Conte
   // Under a base that hides it, the mixer can be ready at once, and the base fade away from it.
   if (settle_time > Time::zero() || (takes_base && slots_[kBase].Hides())) command.fade = 0;
 
-  const Cut cut(*this, kBase, settle_time, context);
   Outcome outcome;
-  if constexpr (requires { command.clip; }) {
-    outcome.handle = POSED_TRY(mixer_.Apply(command, context.character, context.events));
-  } else {
-    POSED_TRY(mixer_.Apply(command, context.events));
+  {
+    const Cut cut(*this, kBase, settle_time, context);
+    if constexpr (requires { command.clip; }) {
+      outcome.handle = POSED_TRY(mixer_.Apply(command, context.character, context.events));
+    } else {
+      POSED_TRY(mixer_.Apply(command, context.events));
+    }
+    if (takes_base) YieldToMixer(fade, settle_time > Time::zero(), context);
   }
-  if (takes_base) {
-    Slot& base = slots_[kBase];
-    if (fade == Time::zero()) base.settling = {};
-    base.Start(std::nullopt, {settle_time > Time::zero() ? Time::zero() : fade}, context.events);
-    base.machine.Stop(context.graph(), context.events);
-  }
+  if (takes_base) AvoidReversal(kBase, context);
   return outcome;
+}
+
+void Stack::YieldToMixer(Time fade, bool inertialized, const Context& context) {
+  Slot& base = slots_[kBase];
+  if (fade == Time::zero() && !inertialized) base.settling = {};
+  base.Start(std::nullopt, {inertialized ? Time::zero() : fade}, context.events);
+  base.machine.Stop(context.graph(), context.events);
 }
 
 Result<Outcome> Stack::Apply(const command::Play& play, const Context& context) {
@@ -59,11 +64,7 @@ Result<Outcome> Stack::Apply(const command::ResetMixer& /*reset*/, const Context
   const Time settle_time = SettleTime(kBase, settle_time_);
   const Cut cut(*this, kBase, settle_time, context);
   mixer_.Reset(context.events);
-  if (slots_.empty()) return Outcome{};
-  Slot& base = slots_[kBase];
-  if (settle_time == Time::zero()) base.settling = {};
-  base.Start(std::nullopt, {}, context.events);
-  base.machine.Stop(context.graph(), context.events);
+  if (!slots_.empty()) YieldToMixer({}, settle_time > Time::zero(), context);
   return Outcome{};
 }
 

@@ -1,6 +1,6 @@
 posed_library(pose
   SOURCES adjustments.cc blend_kernel.cc evaluator.cc gap.cc gap_kernel.cc mask.cc mix_kernel.cc model_kernel.cc 
-          recipe.cc skinning.cc steps.cc two_bone.cc vector_target.cc
+          recipe.cc skinning.cc reversal.cc steps.cc two_bone.cc vector_target.cc
   PUBLIC posed::asset
   PRIVATE hwy::hwy)
 

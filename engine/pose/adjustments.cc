@@ -68,6 +68,18 @@ class Joints {
     return matrix;
   }
 
+  // The model matrix of its parent. The last is remembered, since legs and arms come in pairs.
+  const Affine& SpaceOf(int joint) {
+    if (Parent(joint) != known_) known_matrix_ = Within(known_ = Parent(joint));
+    return known_matrix_;
+  }
+
+  // Call this before changing a joint, unless SpaceOf was last asked about it or an ancestor.
+  void Forget() {
+    known_ = kNoJoint;
+    known_matrix_ = {};
+  }
+
   void SetTranslation(int joint, Vec3 translation) const {
     if (!(glm::dot(translation, translation) < 1e30F)) return;
     Row* rows = pose_.rows + layout_.first_row(layout_.translation_block(joint / kRowLanes));
@@ -94,26 +106,29 @@ class Joints {
   const Skeleton& skeleton_;
   const PoseLayout layout_;
   kernels::LocalPose pose_;
+  int known_ = kNoJoint;
+  Affine known_matrix_;
 };
 
-void Make(const Offset& offset, const Joints& joints) {
-  const Vec3 by = DirectionWithin(joints.Within(joints.Parent(offset.joint)), offset.by);
+void Make(const Offset& offset, Joints& joints) {
+  const Vec3 by = DirectionWithin(joints.SpaceOf(offset.joint), offset.by);
   joints.SetTranslation(offset.joint, joints.Translation(offset.joint) + by);
 }
 
-void Make(const Turn& turn, const Joints& joints) {
-  joints.Rotate(turn.joint, TurnWithin(joints.Within(joints.Parent(turn.joint)), turn.by));
+void Make(const Turn& turn, Joints& joints) {
+  joints.Rotate(turn.joint, TurnWithin(joints.SpaceOf(turn.joint), turn.by));
 }
 
-void Make(const Orient& orient, const Joints& joints) {
-  const Affine parent = joints.Within(joints.Parent(orient.joint));
+void Make(const Orient& orient, Joints& joints) {
+  const Affine& parent = joints.SpaceOf(orient.joint);
   const Quat now = Decompose(parent * joints.Local(orient.joint)).rotation;
   Quat turn = orient.rotation * glm::conjugate(now);
   if (orient.weight < 1) turn = Slerp(kNoRotation, turn, orient.weight);
   joints.Rotate(orient.joint, TurnWithin(parent, turn));
 }
 
-void Make(const SetLocal& set, const Joints& joints) {
+void Make(const SetLocal& set, Joints& joints) {
+  joints.Forget();
   joints.SetTranslation(set.joint, set.translation);
   joints.SetRotation(set.joint, set.rotation);
 }
@@ -128,9 +143,9 @@ Vec3 HingeAtRest(const Skeleton& skeleton, const Chain& chain) {
 }
 
 // It solves in the space of the upper joint's parent, so no scale above the chain can upset it.
-void Make(const Reach& reach, const Joints& joints) {
+void Make(const Reach& reach, Joints& joints) {
   const auto [upper, mid, end] = reach.chain;
-  const Affine space = joints.Within(joints.Parent(upper));
+  const Affine& space = joints.SpaceOf(upper);
   const Affine above_mid = joints.Within(joints.Parent(mid), joints.Parent(upper));
   const Affine below_mid = joints.Within(joints.Parent(end), joints.Parent(mid));
   TwoBones bones{joints.Translation(upper), TransformPoint(above_mid, joints.Translation(mid)),
@@ -152,7 +167,7 @@ void Make(const Reach& reach, const Joints& joints) {
 }
 
 // Takes the run of pins at the front of `adjustments`, and returns its length.
-size_t MakePins(std::span<const Adjustment> adjustments, const Joints& joints) {
+size_t MakePins(std::span<const Adjustment> adjustments, Joints& joints) {
   std::array<SetLocal, Pin::kMaxRun> before;
   size_t count = 0;
   for (; count < std::min(adjustments.size(), before.size()); ++count) {
@@ -160,7 +175,7 @@ size_t MakePins(std::span<const Adjustment> adjustments, const Joints& joints) {
     if (pin == nullptr) break;
     const int joint = pin->joint;
     before[count] = {joint, joints.Translation(joint), Normalize(joints.Rotation(joint))};
-    joints.SetTranslation(joint, PointWithin(joints.Within(joints.Parent(joint)), pin->position));
+    joints.SetTranslation(joint, PointWithin(joints.SpaceOf(joint), pin->position));
     Make(Orient{joint, pin->rotation}, joints);
   }
   for (size_t i = 0; i < count; ++i) {
@@ -177,7 +192,7 @@ size_t MakePins(std::span<const Adjustment> adjustments, const Joints& joints) {
 }  // namespace
 
 void RunAdjustments(const Recipe& recipe, kernels::LocalPose pose) {
-  const Joints joints(*recipe.skeleton, pose);
+  Joints joints(*recipe.skeleton, pose);
   for (std::span<const Adjustment> left = recipe.adjustments; !left.empty();) {
     const Overloaded make{
         [&](const Pin&) { return MakePins(left, joints); },

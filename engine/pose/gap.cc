@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <ranges>
 
 #include "engine/core/recycler.h"
 #include "engine/core/trig.h"
@@ -18,6 +20,21 @@ constexpr float kFastestMove = 50;
 
 bool IsZero(std::span<const Row> rows) {
   return std::ranges::all_of(rows, [](const Row& row) { return row == Row{}; });
+}
+
+// Returns what 1 stands for.
+float Quantize(std::span<const Row> rows, ShortRow* out) {
+  float largest = 1e-20F;
+  for (const Row& row : rows) {
+    for (const float value : row) largest = std::max(largest, std::abs(value));
+  }
+  const float scale = 32767 / largest;
+  for (const Row& row : rows) {
+    std::ranges::transform(row, (out++)->begin(), [scale](float value) {
+      return static_cast<int16_t>(value * scale + std::copysign(0.5F, value));
+    });
+  }
+  return 1 / scale;
 }
 
 }  // namespace
@@ -46,17 +63,20 @@ std::shared_ptr<const Gap> Gap::Measure(const MovingPose& before, const MovingPo
   return std::allocate_shared<Gap>(std::pmr::polymorphic_allocator<Gap>(&Recycler()), rows);
 }
 
-Gap::Gap(std::span<const Row> rows) : blocks_(&Recycler()), rows_(&Recycler()) {
-  const auto rows_of = [&](int block) {
+Gap::Gap(std::span<const Row> rows) : parts_(&Recycler()) {
+  const auto rows_of = [&](size_t block) {
     return rows.subspan(block * kRowsPerBlock, kRowsPerBlock);
   };
-  const int blocks = static_cast<int>(rows.size()) / kRowsPerBlock;
-  blocks_.reserve(blocks);
-  for (int block = 0; block < blocks; ++block) {
-    if (!IsZero(rows_of(block))) blocks_.push_back(block);
+  const auto blocks = std::views::iota(size_t{0}, rows.size() / kRowsPerBlock);
+  parts_.reserve(
+      std::ranges::count_if(blocks, [&](size_t block) { return !IsZero(rows_of(block)); }));
+  for (const size_t block : blocks) {
+    if (IsZero(rows_of(block))) continue;
+    Part& part = parts_.emplace_back();
+    part.size_unit = Quantize(rows_of(block).first(kLinearRows), part.rows.data());
+    part.velocity_unit = Quantize(rows_of(block).last(kLinearRows), &part.rows[kLinearRows]);
+    part.block = static_cast<int64_t>(block);
   }
-  rows_.reserve(blocks_.size() * kRowsPerBlock);
-  for (const int block : blocks_) std::ranges::copy(rows_of(block), std::back_inserter(rows_));
 }
 
 Settle Gap::After(Time elapsed, Time settle_time) const {

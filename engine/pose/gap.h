@@ -3,11 +3,13 @@
 
 #pragma once
 
+#include <array>
 #include <memory>
 #include <memory_resource>
 #include <span>
 #include <vector>
 
+#include "engine/asset/baked_clip.h"
 #include "engine/pose/recipe.h"
 
 namespace posed {
@@ -25,8 +27,16 @@ class Gap {
  public:
   enum class Extent : uint8_t { kPlaces, kEverything };  // Places are translations and rotations.
 
-  // Of each block: three rows of size, then three of velocity, a second.
-  static constexpr int kRowsPerBlock = 6;
+  // As it is measured, a block is three rows of size and then three of velocity, a second.
+  static constexpr int kRowsPerBlock = 2 * kLinearRows;
+
+  // One block, in 16 bits. That is finer than baking, and keeps a settling actor small.
+  struct Part {
+    std::array<ShortRow, kRowsPerBlock> rows;
+    float size_unit;
+    float velocity_unit;
+    int64_t block;  // Its index in the skeleton's layout.
+  };
 
   // What must be added to `after` to make `before`. Null if that is nothing.
   static std::shared_ptr<const Gap> Measure(const MovingPose& before, const MovingPose& after,
@@ -35,17 +45,14 @@ class Gap {
   // Keeps those blocks of `rows` that are not all zeros.
   explicit Gap(std::span<const Row> rows);
 
-  // Rising, by their index in the skeleton's layout.
-  std::span<const int> blocks() const { return blocks_; }
-  std::span<const Row> rows() const { return rows_; }
-  size_t bytes() const { return sizeof(*this) + blocks().size_bytes() + rows().size_bytes(); }
+  std::span<const Part> parts() const { return parts_; }
+  size_t bytes() const { return sizeof(*this) + parts().size_bytes(); }
 
   // The step for so long after the cut. Nothing is left at `settle_time`, which is above zero.
   Settle After(Time elapsed, Time settle_time) const;
 
  private:
-  std::pmr::vector<int> blocks_;
-  std::pmr::vector<Row> rows_;
+  std::pmr::vector<Part> parts_;
 };
 
 }  // namespace posed

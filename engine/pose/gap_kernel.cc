@@ -1,4 +1,4 @@
-// Measuring the gap at a cut, and adding back what is left of it.
+// Measuring how far two poses are apart, and adding back what is left of such a gap.
 
 #include "engine/pose/gap.h"
 #include "engine/pose/kernels.h"
@@ -15,6 +15,9 @@ namespace {
 
 // About 100 radians a second. Anything faster is a stepped key.
 constexpr float kFastestTurn = 25;
+
+// The w of a turn by 170 degrees.
+constexpr float kNearlyOpposite = 0.087F;
 
 HWY_INLINE V Dot(const Vectors& a, const Vectors& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
@@ -70,24 +73,39 @@ void MeasureGap(const PoseLayout& layout, const MovingRows& before, const Moving
   }
 }
 
+bool FollowTurns(const Row* one, const Row* other, std::span<Row> turns) {
+  V least = Splat(1);
+  for (size_t row = 0; row < turns.size(); row += kRotationRows) {
+    for (int lane = 0; lane < kRowLanes; lane += kWidth) {
+      const Quats turn = TurnBetween(one + row, other + row, lane);
+      const Quats shorter = FlipWhere(turn.w, turn);
+      const Quats continued =
+          FlipWhere(Dot(LoadQuats(&turns[row], lane), shorter) + Splat(0), shorter);
+      Store(continued, &turns[row], lane);
+      least = hn::Min(least, continued.w);
+    }
+  }
+  return hn::AllTrue(D(), least > Splat(kNearlyOpposite));
+}
+
 void AddGap(const Skeleton& skeleton, const Settle& settle, LocalPose& pose) {
   const PoseLayout layout = skeleton.layout();
-  const Row* gap = settle.gap->rows().data();
-  for (const int block : settle.gap->blocks()) {
+  for (const Gap::Part& part : settle.gap->parts()) {
+    const auto block = static_cast<int>(part.block);
     if (block >= layout.scale_block(0) && block < layout.first_curve_block()) {
       MakeScaled(skeleton, pose);
     }
     Row* rows = pose.rows + layout.first_row(block);
     for (int lane = 0; lane < kRowLanes; lane += kWidth) {
-      const Vectors left = LoadVectors(gap, lane) * Splat(settle.place) +
-                           LoadVectors(gap + kLinearRows, lane) * Splat(settle.pace);
+      const Vectors left =
+          LoadVectors(part.rows.data(), lane) * Splat(settle.place * part.size_unit) +
+          LoadVectors(&part.rows[kLinearRows], lane) * Splat(settle.pace * part.velocity_unit);
       if (block < layout.groups()) {
         Store(FromQuarterTangent(left) * LoadQuats(rows, lane), rows, lane);
       } else {
         Store(LoadVectors(rows, lane) + left, rows, lane);
       }
     }
-    gap += Gap::kRowsPerBlock;
   }
 }
 
@@ -98,11 +116,16 @@ HWY_AFTER_NAMESPACE();
 namespace posed::kernels {
 
 HWY_EXPORT(MeasureGap);
+HWY_EXPORT(FollowTurns);
 HWY_EXPORT(AddGap);
 
 void MeasureGap(const PoseLayout& layout, const MovingRows& before, const MovingRows& after,
                 float fastest_move, std::span<Row> gap) {
   HWY_DYNAMIC_DISPATCH(MeasureGap)(layout, before, after, fastest_move, gap);
+}
+
+bool FollowTurns(const Row* one, const Row* other, std::span<Row> turns) {
+  return HWY_DYNAMIC_DISPATCH(FollowTurns)(one, other, turns);
 }
 
 void AddGap(const Skeleton& skeleton, const Settle& settle, LocalPose& pose) {

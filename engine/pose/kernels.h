@@ -40,6 +40,10 @@ struct MovingRows {
 void MeasureGap(const PoseLayout& layout, const MovingRows& before, const MovingRows& after,
                 float fastest_move, std::span<Row> gap);
 
+// `turns` holds the rotations from one pose to the other a moment ago, or zeros, and gets the
+// present ones with the signs that continue them. False once any is close to half a turn, or past.
+bool FollowTurns(const Row* one, const Row* other, std::span<Row> turns);
+
 void AddGap(const Skeleton& skeleton, const Settle& settle, LocalPose& pose);
 
 // Fills in the scales of a pose that had none.

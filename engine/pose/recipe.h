@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -161,8 +162,15 @@ class RecipeBook {
                         static_cast<uint32_t>(adjustments_.size())});
   }
 
-  void Add(const Step& step) { steps_.push_back(step); }
-  void Adjust(const Adjustment& adjustment) { adjustments_.push_back(adjustment); }
+  // Templates, so that each is made in its place and not copied there as a whole variant.
+  template <std::convertible_to<Step> T>
+  void Add(T step) {
+    steps_.emplace_back(step);
+  }
+  template <std::convertible_to<Adjustment> T>
+  void Adjust(const T& adjustment) {
+    adjustments_.emplace_back(adjustment);
+  }
 
   // A sample of weight zero is left out.
   void Add(const Sample& sample) {

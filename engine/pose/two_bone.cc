@@ -12,7 +12,7 @@ namespace {
 constexpr float kStraight = 0.01F;
 
 // Nothing if `vector` is too short beside `scale` to have a direction.
-std::optional<Vec3> Direction(Vec3 vector, float scale) {
+inline std::optional<Vec3> Direction(Vec3 vector, float scale) {
   const float length = glm::length(vector);
   return length > 1e-5F * scale ? std::optional(vector * (1 / length)) : std::nullopt;
 }
@@ -20,7 +20,7 @@ std::optional<Vec3> Direction(Vec3 vector, float scale) {
 Vec3 Across(Vec3 vector, Vec3 unit) { return vector - unit * glm::dot(vector, unit); }
 
 // Between unit vectors. If they are opposite, about `axis`, which is square to both.
-Quat ShortestArc(Vec3 from, Vec3 to, Vec3 axis) {
+inline Quat ShortestArc(Vec3 from, Vec3 to, Vec3 axis) {
   const Vec3 sum = from + to;
   if (glm::dot(sum, sum) < 1e-7F) return {0, axis};
   const Vec3 halfway = glm::normalize(sum);

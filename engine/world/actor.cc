@@ -175,6 +175,15 @@ void Actor::Emit(RecipeBook& book) const {
   if (outfit_.simulated()) outfit_.Emit(book);
 }
 
+void Actor::Prefetch(std::span<Actor* const> upcoming) {
+  if (upcoming.size() <= 6) return;
+  posed::Prefetch(std::span<const Actor>(upcoming[6], 1));
+  upcoming[4]->stack_.PrefetchSlots();
+  if (const Posture* posture = upcoming[4]->posture()) posed::Prefetch(std::span(posture, 1));
+  upcoming[2]->stack_.PrefetchVoices();
+  if (const Posture* posture = upcoming[2]->posture()) posed::Prefetch(posture->goals());
+}
+
 size_t Actor::bytes() const {
   return sizeof(*this) + stack_.heap_bytes() + fields_.heap_bytes() + outfit_.heap_bytes() +
          (posture_ ? posture_->bytes() : 0);

@@ -58,6 +58,10 @@ class Actor {
 
   void ListWindows(std::vector<WindowPlace>& out) const { stack_.ListWindows(out); }
 
+  // A crowd's state does not fit the cache, and is three pointers deep. So it is asked for a level
+  // at a time, each once the last has had time to arrive.
+  static void Prefetch(std::span<Actor* const> upcoming);
+
   const ActorView& view() const { return view_; }
   const Character& character() const { return *character_; }
   const Stack& stack() const { return stack_; }

@@ -22,10 +22,11 @@ Outfit::Worn& Outfit::Wear(const Graph& graph, int garment) {
 }
 
 void Outfit::Activate(const Graph& graph, int garment, bool active) {
-  std::optional<Cloth>& cloth = Wear(graph, garment).cloth;
-  if (!active) cloth.reset();
-  if (active && !cloth) cloth.emplace(graph.garments[garment]);
-  simulated_ = std::ranges::any_of(worn_, [](const Worn& worn) { return worn.cloth.has_value(); });
+  Box<Cloth>& cloth = Wear(graph, garment).cloth;
+  if (!active) cloth = {};
+  if (active) cloth.Open(graph.garments[garment]);
+  simulated_ =
+      std::ranges::any_of(worn_, [](const Worn& worn) { return static_cast<bool>(worn.cloth); });
 }
 
 Result<Outcome> Outfit::Apply(const command::SetGarment& set, const Character& character) {
@@ -66,13 +67,13 @@ void Outfit::Emit(RecipeBook& book) const {
 
 size_t Outfit::heap_bytes() const {
   size_t bytes = worn_.capacity() * sizeof(Worn);
-  for (const Worn& worn : worn_) bytes += worn.cloth ? worn.cloth->heap_bytes() : 0;
+  for (const Worn& worn : worn_) bytes += worn.cloth ? sizeof(Cloth) + worn.cloth->heap_bytes() : 0;
   return bytes;
 }
 
 void Outfit::Hash(Hasher& hasher) const {
   for (const Worn& worn : worn_) {
-    hasher.Add(worn.wind).Add(worn.cloth.has_value());
+    hasher.Add(worn.wind).Add(static_cast<bool>(worn.cloth));
     if (worn.cloth) worn.cloth->Hash(hasher);
   }
 }

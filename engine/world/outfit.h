@@ -1,8 +1,8 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
+#include "engine/core/box.h"
 #include "engine/graph/character.h"
 #include "engine/graph/outcome.h"
 #include "engine/world/cloth.h"
@@ -28,7 +28,7 @@ class Outfit {
   void Emit(RecipeBook& book) const;
 
   // Of the graph's garment with that index.
-  bool active(int garment) const { return !worn_.empty() && worn_[garment].cloth.has_value(); }
+  bool active(int garment) const { return !worn_.empty() && worn_[garment].cloth; }
   Vec3 wind(const Graph& graph, int garment) const {
     return worn_.empty() ? graph.garments[garment].wind : worn_[garment].wind;
   }
@@ -39,7 +39,7 @@ class Outfit {
  private:
   struct Worn {
     Vec3 wind;
-    std::optional<Cloth> cloth{};
+    Box<Cloth> cloth{};
   };
 
   Worn& Wear(const Graph& graph, int garment);

@@ -156,7 +156,11 @@ void World::Fill(Frame& frame, std::optional<Time> step) {
   const auto fill_chunk = [&](size_t index) {
     Frame::Chunk& chunk = chunks[index];
     const std::span<Actor*> rest = std::span(order_).subspan(index * Frame::kChunkActors);
-    for (Actor* actor : rest.first(std::min(rest.size(), Frame::kChunkActors))) {
+    // It looks ahead only within the chunk, since the next is another thread's.
+    for (auto left = rest.first(std::min(rest.size(), Frame::kChunkActors)); !left.empty();
+         left = left.subspan(1)) {
+      Actor::Prefetch(left);
+      Actor* actor = left.front();
       if (step) {
         actor->Advance(*step, tick_, chunk.effects);
         Attribute(chunk.effects.events, actor->view(), tick_, chunk.events);

@@ -56,11 +56,11 @@ void MoveTowards(const Pose& other, double t, Pose& pose) {
 
 void AddGap(const Skeleton& skeleton, const Settle& settle, Pose& pose) {
   const int groups = skeleton.layout().groups();
-  for (size_t i = 0; i < settle.gap->blocks().size(); ++i) {
-    const int block = settle.gap->blocks()[i];
+  for (const Gap::Part& part : settle.gap->parts()) {
+    const auto block = static_cast<int>(part.block);
     const auto left = [&](int row, int lane) {
-      const Row* rows = &settle.gap->rows()[i * Gap::kRowsPerBlock];
-      return double{rows[row][lane]} * settle.place + double{rows[row + 3][lane]} * settle.pace;
+      return 1.0 * part.rows[row][lane] * part.size_unit * settle.place +
+             1.0 * part.rows[row + 3][lane] * part.velocity_unit * settle.pace;
     };
     for (int n = 0; block >= 3 * groups && n < kCurvesPerBlock; ++n) {
       const int curve = (block - 3 * groups) * kCurvesPerBlock + n;

@@ -45,7 +45,7 @@ TEST(MannequinGraph, CompilesWithNoWarnings) {
 TEST(MannequinGraph, PlacesEachGaitAtItsVelocity) {
   const BlendSpace& space = SpaceNamed("locomotion");
   ASSERT_EQ(space.samples.size(), 6);
-  for (size_t i = 0; i < 6; ++i) {  // The rest are the idle again.
+  for (size_t i = 0; i < space.samples.size(); ++i) {
     const Clip& clip = space.samples[i].animation->source();
     const Film film(Mannequin()->skeleton(), clip);
     const Vec2 at = space.map.points()[i];
@@ -102,8 +102,24 @@ TEST_F(RunningMannequin, TravelsAtAboutTheVelocityThatItIsGiven) {
     Run(120);
     const DVec3 start = position();
     Run(600);
-    // Strides and cycles are blended apart, and neighbours' cycles are up to 16% from their mean.
-    EXPECT_TRUE(Near((position() - start) / 10.0, {want.x, 0, want.y}, 0.15 * glm::length(want)));
+    // Strides and cycles are blended apart, so each gait counts by its cycle over their mean.
+    const BlendSpace& space = SpaceNamed("locomotion");
+    const BlendShares shares = space.map.At(want);
+    Vec2 stride(0);
+    float cycle = 0;
+    float gaits = 0;
+    for (int i = 0; i < shares.count; ++i) {
+      if (shares.samples[i] == 0) continue;  // The idle has no sync markers.
+      const auto seconds =
+          static_cast<float>(space.samples[shares.samples[i]].animation->source().duration);
+      stride += space.map.points()[shares.samples[i]] * seconds * shares.weights[i];
+      cycle += seconds * shares.weights[i];
+      gaits += shares.weights[i];
+    }
+    const Vec2 blended = gaits > 0 ? stride * gaits / cycle : stride;
+    EXPECT_TRUE(
+        Near((position() - start) / 10.0, {blended.x, 0, blended.y}, 0.02 * glm::length(want)));
+    EXPECT_LE(glm::distance(blended, want), 0.2 * glm::length(want));
   }
 }
 

@@ -24,7 +24,7 @@ const BlendSpace& Locomotion(const Character& character) {
 }
 
 // One move of a careless player: new floats, bools that are mostly as they began, and a trigger.
-void Mash(Player& player, std::mt19937& random, bool may_die = true) {
+void Mash(Player& player, std::mt19937& random) {
   std::vector<std::string> triggers;
   for (const Parameter& parameter : player.character().graph().parameters) {
     const std::string& name = parameter.name;
@@ -34,7 +34,7 @@ void Mash(Player& player, std::mt19937& random, bool may_die = true) {
       const float reach = name == "aim_pitch" ? 90 : 9;
       player.Set(name, random() % 2 == 0 ? 0 : Uniform(random, -reach, reach));
     } else {
-      const bool unusual = random() % 6 == 0 && (may_die || name != "dead");
+      const bool unusual = random() % 6 == 0;
       player.Switch(name, unusual != (name == "grounded"));
     }
   }
@@ -234,12 +234,9 @@ TEST_P(EachExample, DiesFromAnyStateAndStaysDown) {
 TEST_P(EachExample, MovesNoJointWithAJump) {
   Player player(character_, 1000);
   std::mt19937 random(2);
-  // The mannequin's death is left out, since out of an attack or a roll it does jump: a cross-fade
-  // changes arcs when a joint's rotations on its two sides pass through half a turn apart.
-  const bool may_die = &example_ != &kLibraryMannequin;
   Pose last = player.pose();
   for (int move = 0; move < 200; ++move) {
-    Mash(player, random, may_die);
+    Mash(player, random);
     for (int tick = 0; tick < 200; ++tick) {
       player.Run(1);
       Pose now = player.pose();

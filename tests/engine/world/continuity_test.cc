@@ -151,6 +151,19 @@ TEST(Continuity, NoFadeOrInterruptionMakesAJointJump) {
   }
 }
 
+TEST(Continuity, NorDoesOneBetweenPosesThatPassThroughBeingHalfATurnApart) {
+  const Clip spin = MakeClip("spin", {Turns(kArm, {{0, Rz(120)}, {0.5, Rz(180)}, {1, Rz(240)}})});
+  const std::array<command::Action, 4> fades = {
+      command::LoopClip{"spin", "", 0.9}, command::LoopClip{"spin", "top", 0.9},
+      command::PlayOneShot{.clip = "spin", .fade_in = 0.9}, command::SwitchTo{"spin", 0.9}};
+  for (const command::Action& fade : fades) {
+    Tracker tracker(GraphStick("{base: {clip: ten}, layers: {top: }}", {spin}));
+    EXPECT_LT(tracker.Apply(fade), 1e-3);
+    // The leg has 10 m to go, and a spring peaks at 3 times the mean speed. A jump would be 2,000.
+    for (int tick = 0; tick < 950; ++tick) ASSERT_LT(tracker.Tick().speed, 40) << tick;
+  }
+}
+
 TEST(Continuity, AFadeWithNoTimeDoesJumpAndTheseTestsWouldSeeIt) {
   Tracker tracker(Subject("cross_fade", 0));
   tracker.stage().Do(command::Trigger{"t3"});
