@@ -125,7 +125,7 @@ bool BlendMap::LayAlongLine(double tolerance) {
 }
 
 void BlendMap::LayTriangles(double tolerance) {
-  for (const Triangle& triangle : Triangulate(grid_)) {
+  for (const GridTriangle& triangle : Triangulate(grid_)) {
     const auto [a, b, c] = triangle.corners;
     faces_.push_back({triangle, 1 / static_cast<double>(TwiceArea(grid_[a], grid_[b], grid_[c]))});
   }
@@ -133,7 +133,7 @@ void BlendMap::LayTriangles(double tolerance) {
   for (int face = 0; face < count; ++face) {
     const auto [corners, across] = faces_[face].triangle;
     for (int i = 0; i < 3; ++i) {
-      if (across[i] != Triangle::kNone) continue;
+      if (across[i] != GridTriangle::kNone) continue;
       const uint8_t from = corners[(i + 1) % 3];
       const uint8_t to = corners[(i + 2) % 3];
       TraceHull(Line(grid_[from], grid_[to]), face, from, to, tolerance);
@@ -153,7 +153,7 @@ void BlendMap::LayTriangles(double tolerance) {
 // A sample that lies a hair inside an edge of the hull would count for nothing beyond it, and for
 // everything a hair away. So the outline goes through it, and takes the place of the sliver.
 void BlendMap::TraceHull(const Line& edge, int face, uint8_t from, uint8_t to, double tolerance) {
-  if (face != Triangle::kNone) {
+  if (face != GridTriangle::kNone) {
     const auto [corners, across] = faces_[face].triangle;
     const auto first = std::ranges::find(corners, from) - corners.begin();
     const uint8_t apex = corners[(first + 2) % 3];
@@ -197,7 +197,7 @@ BlendShares BlendMap::At(Vec2 value) const {
 // Walks towards `p`, which in a Delaunay triangulation never goes round in a circle.
 bool BlendMap::ShareInside(GridPoint p, BlendShares& shares) const {
   const auto cell = [](int32_t x) { return std::min(x / (kGridSize / kCells), kCells - 1); };
-  for (int index = starts_[cell(p.y) * kCells + cell(p.x)]; index != Triangle::kNone;) {
+  for (int index = starts_[cell(p.y) * kCells + cell(p.x)]; index != GridTriangle::kNone;) {
     const Face& face = faces_[index];
     const auto [a, b, c] = face.triangle.corners;
     const std::array areas = {TwiceArea(p, grid_[b], grid_[c]), TwiceArea(p, grid_[c], grid_[a]),

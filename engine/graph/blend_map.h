@@ -50,7 +50,7 @@ class BlendMap {
   class Line;
 
   struct Face {
-    Triangle triangle;
+    GridTriangle triangle;
     double inverse_area = 0;  // Of TwiceArea.
     bool sliver = false;      // Too thin to blend in. The outline stands in for it.
   };

@@ -6,7 +6,7 @@
 namespace posed {
 namespace {
 
-constexpr int kNone = Triangle::kNone;
+constexpr int kNone = GridTriangle::kNone;
 
 // Whether `p` lies strictly within the circle around an anticlockwise triangle.
 bool InCircle(GridPoint a, GridPoint b, GridPoint c, GridPoint p) {
@@ -30,9 +30,9 @@ class EdgeTable {
   std::vector<int> cells_;
 };
 
-class Mesh {
+class Triangulator {
  public:
-  explicit Mesh(std::span<const GridPoint> points)
+  explicit Triangulator(std::span<const GridPoint> points)
       : points_(points), count_(static_cast<int>(points.size())), apex_(points.size()) {}
 
   // Takes the points from left to right, and joins each to the edges of the hull that it can see.
@@ -73,8 +73,8 @@ class Mesh {
     return flipped;
   }
 
-  std::vector<Triangle> List() {
-    std::vector<Triangle> triangles;
+  std::vector<GridTriangle> List() {
+    std::vector<GridTriangle> triangles;
     EdgeTable owner(count_);
     for (int a = 0; a < count_; ++a) {
       for (int b = a + 1; b < count_; ++b) {
@@ -113,12 +113,12 @@ class Mesh {
 
 }  // namespace
 
-std::vector<Triangle> Triangulate(std::span<const GridPoint> points) {
-  Mesh mesh(points);
-  mesh.Sweep();
-  while (mesh.Flip()) {
+std::vector<GridTriangle> Triangulate(std::span<const GridPoint> points) {
+  Triangulator triangulator(points);
+  triangulator.Sweep();
+  while (triangulator.Flip()) {
   }
-  return mesh.List();
+  return triangulator.List();
 }
 
 }  // namespace posed

@@ -25,7 +25,7 @@ inline int64_t TwiceArea(GridPoint a, GridPoint b, GridPoint c) {
   return int64_t{b.x - a.x} * (c.y - a.y) - int64_t{b.y - a.y} * (c.x - a.x);
 }
 
-struct Triangle {
+struct GridTriangle {
   static constexpr int kNone = -1;
 
   std::array<uint8_t, 3> corners{};  // Anticlockwise, from the lowest.
@@ -33,6 +33,6 @@ struct Triangle {
 };
 
 // At most 256 points, all different. No triangle is flat, so points on one line have none.
-std::vector<Triangle> Triangulate(std::span<const GridPoint> points);
+std::vector<GridTriangle> Triangulate(std::span<const GridPoint> points);
 
 }  // namespace posed
