@@ -18,6 +18,37 @@ constexpr size_t kMaxEntries = 1024;
 constexpr size_t kMaxTransitions = 4096;
 constexpr size_t kMaxExits = 65'536;
 
+// Each is for all of a graph's machines together, since many can nest the same large one.
+constexpr size_t kMaxGraphStates = 8192;
+constexpr size_t kMaxGraphEntries = 8192;
+constexpr size_t kMaxGraphTransitions = 16'384;
+constexpr size_t kMaxGraphExits = 262'144;
+
+// Refuses `next` if the graph has no room for it beside the machines that it has already.
+Status CheckRoomInGraph(const Context& context, const Machine& next, written::Line line) {
+  size_t states = 0, entries = 0, transitions = 0, exits = 0;
+  const auto add = [&](const Machine& machine) {
+    states += machine.states.size();
+    entries += machine.entries.size();
+    transitions += machine.transitions.size();
+    for (const State& state : machine.states) exits += state.exits.size();
+  };
+  for (const Machine& machine : context.graph().machines) add(machine);
+  add(next);
+
+  const auto check = [&](size_t count, std::string_view things, size_t limit) -> Status {
+    if (count <= limit) return {};
+    return OverLimit(
+        "{}: machine {} takes the graph past the limit of {} {}; a nested machine counts once "
+        "for each use",
+        context.source().Place(line), Quoted(next.name), limit, things);
+  };
+  POSED_TRY(check(states, "states", kMaxGraphStates));
+  POSED_TRY(check(entries, "entry points", kMaxGraphEntries));
+  POSED_TRY(check(transitions, "transitions", kMaxGraphTransitions));
+  return check(exits, "ways out of states", kMaxGraphExits);
+}
+
 Result<Condition> CompileCondition(const Context& context, const written::Condition& source) {
   using Type = Parameter::Type;
   using Test = Condition::Test;
@@ -69,6 +100,7 @@ class Flattener {
       }
     }
     POSED_TRY(AddExits());
+    POSED_TRY(CheckRoomInGraph(*context_, machine_, outermost.name.line));
 
     const auto words = std::make_shared<EventWords>(EventWords{machine_.name, {}});
     for (const State& state : machine_.states) words->payloads.emplace_back(state.path);

@@ -11,13 +11,15 @@ class Budget {
  public:
   // Takes the room for `part` if there is that much.
   bool Admits(const google::protobuf::Message& part) {
-    const size_t bytes = part.ByteSizeLong();
+    const size_t bytes = part.ByteSizeLong() + kFraming;
     if (bytes > left_) return false;
     left_ -= bytes;
     return true;
   }
 
  private:
+  static constexpr size_t kFraming = 4;  // Bytes for a part's tag and length.
+
   size_t left_ = 1'000'000;
 };
 
@@ -74,8 +76,8 @@ void Write(const Transition& in, const Graph& graph, v1::TransitionInfo& out) {
   out.set_inertialized(in.inertialize);
 }
 
-void Write(const Machine& in, const Graph& graph, v1::MachineInfo& out) {
-  out.set_name(in.name);
+// All but its name. Gives up, and returns false, at the first part that there is no room for.
+bool WriteIfRoom(const Machine& in, const Graph& graph, Budget& budget, v1::MachineInfo& out) {
   for (int index = 0; const State& state : in.states) {
     v1::StateInfo& info = *out.add_states();
     info.set_path(state.path);
@@ -86,14 +88,21 @@ void Write(const Machine& in, const Graph& graph, v1::MachineInfo& out) {
     } else {
       info.set_default_state(state.leaf);
     }
+    if (!budget.Admits(info)) return false;
   }
   out.set_default_state(in.start);
   for (const auto& [name, state] : in.entries) {
     v1::EntryPoint& entry = *out.add_entries();
     entry.set_name(name);
     entry.set_state(state);
+    if (!budget.Admits(entry)) return false;
   }
-  for (const Transition& each : in.transitions) Write(each, graph, *out.add_transitions());
+  for (const Transition& transition : in.transitions) {
+    v1::TransitionInfo& info = *out.add_transitions();
+    Write(transition, graph, info);
+    if (!budget.Admits(info)) return false;
+  }
+  return true;
 }
 
 void Write(const Layer& in, const Character& character, v1::LayerInfo& out) {
@@ -151,16 +160,15 @@ void Write(const Character& in, v1::Graph& out) {
     Write(*space, graph, info);
     if (!budget.Admits(info)) info.clear_samples();
   }
+  bool room = true;
   for (const Machine& machine : graph.machines) {
-    v1::MachineInfo whole;
-    Write(machine, graph, whole);
     v1::MachineInfo& info = *out.add_machines();
-    if (budget.Admits(whole)) {
-      info = std::move(whole);
-    } else {
-      info.set_name(machine.name);
+    room = room && WriteIfRoom(machine, graph, budget, info);
+    if (!room) {
+      info.Clear();
       info.set_omitted(true);
     }
+    info.set_name(machine.name);
   }
 }
 

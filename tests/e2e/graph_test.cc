@@ -81,15 +81,17 @@ TEST_F(GraphAsset, IsDescribed) {
 }
 
 TEST_F(GraphAsset, MachinesPastAMegabyteAreOnlyNamed) {
-  // Each machine has 100 KB of names, so that all of them would pass the limit on a reply.
+  // Each machine has 100 KB of names, so ten of them pass the megabyte.
   std::string document = "machines:\n  m0: &large\n    states:\n";
   for (int i = 0; i < 500; ++i) document += fmt::format("      s{:0199}: near\n", i);
-  for (int i = 1; i < 50; ++i) document += fmt::format("  m{}: *large\n", i);
+  for (int i = 1; i < 16; ++i) document += fmt::format("  m{}: *large\n", i);
+  document += "  small: {states: {s: near}}\n";
   Must(PutGraph("rig", document));
   const v1::GetAssetResponse asset = Must(client_.GetAsset(Text("name: 'rig'")));
-  EXPECT_LT(asset.ByteSizeLong(), 2'000'000);
+  EXPECT_LT(asset.graph().ByteSizeLong(), 1'010'000);
   EXPECT_EQ(asset.graph().machines().at(0).states_size(), 500);
-  ExpectMessage(asset.graph().machines().at(49), Text("name: 'm49' omitted: true"));
+  ExpectMessage(asset.graph().machines().at(9), Text("name: 'm9' omitted: true"));
+  ExpectMessage(asset.graph().machines().at(16), Text("name: 'small' omitted: true"));
 }
 
 TEST_F(GraphAsset, ABadDocumentIsRefusedWithItsLineAndChangesNothing) {

@@ -327,6 +327,27 @@ TEST_F(Machines, RefuseNestingThatWouldBlowUp) {
   EXPECT_TRUE(Fails(With(yaml + "\n m7: {states: {s: }}"), kOverLimit, "'m0'", "1024 states"));
 }
 
+TEST_F(Machines, ShareTheLimitsOfTheWholeGraph) {
+  // The machine "big", and `users` more that nest it.
+  const auto graph = [](const std::string& big, int users) {
+    return "machines:\n big:" + big + Repeat(users, "\n m{0}: {{states: {{s: {{machine: big}}}}}}");
+  };
+  const auto states = [](int count) { return "\n  states:" + Repeat(count, "\n   s{0}:"); };
+  const auto transitions = [](int count) {
+    return "\n  transitions:\n  - {to: s0, from: [" + Repeat(count, "s1,") + "]}";
+  };
+  const std::string entries = "\n  entries:" + Repeat(1024, "\n   e{0}: s0");
+  const std::string exits =
+      "\n  transitions:" + Repeat(64, "\n  - {{from: any, to: s0, restart: true}}");
+
+  EXPECT_EQ(Compile(graph(states(1023), 7)).machines[7].states.size(), 1024);
+  EXPECT_TRUE(Fails(With(graph(states(1023), 8)), kOverLimit, "'m7'", "8192 states"));
+  EXPECT_TRUE(Fails(With(graph(states(1) + entries, 8)), kOverLimit, "'m7'", "8192 entry points"));
+  EXPECT_TRUE(Fails(With(graph(states(2) + transitions(4096), 4)), kOverLimit, "'m3'",
+                    "16384 transitions"));
+  EXPECT_TRUE(Fails(With(graph(states(1000) + exits, 4)), kOverLimit, "'m3'", "262144 ways out"));
+}
+
 TEST_F(Machines, RefuseWhatIsPastOtherLimits) {
   const std::string many = "machines:\n m:\n  states:" + Repeat(1024, "\n   s{0}:");
   const std::string from_any = "\n  - {{from: any, to: s0, restart: true}}";
