@@ -25,7 +25,7 @@ target_compile_options(posed_script PRIVATE $<$<CONFIG:Release>:-O1>)
 add_executable(posectl
   command_line.cc main.cc commands/mesh.cc
   commands/clip.cc commands/clip_arguments.cc commands/clip_edit.cc commands/clip_read.cc
-  commands/actor_arguments.cc commands/graph.cc commands/stack.cc
+  commands/actor_arguments.cc commands/file_arguments.cc commands/graph.cc commands/stack.cc
   commands/actor.cc commands/asset.cc commands/drive.cc commands/file.cc commands/load.cc
   commands/apply.cc commands/run.cc commands/convert.cc commands/watch.cc commands/world.cc)
 target_link_libraries(posectl

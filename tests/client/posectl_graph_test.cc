@@ -131,6 +131,41 @@ TEST_F(PosectlGraph, StatesAndOneShotsArePlayedAndADeclineSaysSo) {
   EXPECT_EQ(StateAfterATick("2")["base"]["playing"], false);
 }
 
+TEST_F(PosectlGraph, StopFindsAClipInTheOneShotOrALayer) {
+  Spawn();
+  Out({"set-parameter", "w", "1", "speed=2"});  // So that the base plays only "swing".
+  Out({"one-shot", "w", "1", "sway"});
+  Out({"one-shot", "w", "1", "swing", "--layer", "top"});
+  ASSERT_EQ(StateAfterATick()["one_shot"]["playing"], true);
+
+  Out({"stop", "w", "1", "sway", "--fade", "0.5"});
+  json state = StateAfterATick();
+  EXPECT_EQ(state["one_shot"]["playing"], false);
+  EXPECT_GT(state["one_shot"]["fade"].get<double>(), 0);
+  EXPECT_EQ(state["layers"][0]["slot"]["playing"], true);
+
+  EXPECT_THAT(Complaint({"stop", "w", "1", "swing"}, 0), HasSubstr("warning: the base"));
+  state = StateAfterATick();
+  EXPECT_EQ(state["layers"][0]["slot"]["playing"], false);
+  EXPECT_EQ(state["base"]["playing"], true);
+  EXPECT_THAT(Complaint({"stop", "w", "1", "swing"}), HasSubstr("cannot stop one clip"));
+}
+
+TEST_F(PosectlGraph, StopEndsEverySlotButCannotFadeTheBase) {
+  Spawn();
+  Out({"one-shot", "w", "1", "sway"});
+  Out({"one-shot", "w", "1", "swing", "--layer", "top"});
+  Out({"world", "step", "w"});
+  EXPECT_THAT(Complaint({"stop", "w", "1", "--fade", "0.2"}), HasSubstr("leave out --fade"));
+  EXPECT_EQ(StateAfterATick()["one_shot"]["playing"], true);
+
+  Out({"stop", "w", "1"});
+  const json state = StateAfterATick();
+  EXPECT_EQ(state["base"]["playing"], false);
+  EXPECT_EQ(state["one_shot"]["playing"], false);
+  EXPECT_EQ(state["layers"][0]["slot"]["playing"], false);
+}
+
 TEST_F(PosectlGraph, DoTakesAnyCommandAsAScriptWritesIt) {
   Spawn();
   Out({"do", "w", "1", "set_layer_weight: {layer: top, weight: 0.25}"});
@@ -165,6 +200,24 @@ TEST(Graphviz, EscapesUsersText) {
   machine.add_states()->set_path("a\"]; b\\N &lt;\n");
   EXPECT_THAT(cli::ToGraphviz(machine),
               AllOf(HasSubstr(R"(label="a\"]; b\\N &amp;lt;\\)"), Not(HasSubstr("lt;\n"))));
+}
+
+TEST(Graphviz, TellsTheLiveTransitionFromItsSiblingByDuration) {
+  v1::MachineInfo machine;
+  machine.add_states()->set_path("a");
+  machine.add_states()->set_path("b");
+  for (const double duration : {0.25, 0.5}) {
+    v1::TransitionInfo& transition = *machine.add_transitions();
+    transition.set_from_state(0);
+    transition.set_to_state(1);
+    transition.set_duration(duration);
+  }
+  v1::MachineState live;
+  live.mutable_transition()->set_from("a");
+  live.mutable_transition()->set_to("b");
+  live.mutable_transition()->set_duration(0.5);
+  EXPECT_THAT(cli::ToGraphviz(machine, live),
+              AllOf(HasSubstr("(0.5 s)\", color="), HasSubstr("(0.25 s)\"];")));
 }
 
 TEST_F(PosectlGraph, TheLoadScenarioDrivesParametersWithinTheirBlendSpaces) {

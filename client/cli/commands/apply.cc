@@ -1,10 +1,8 @@
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstring>
 
 #include <google/protobuf/util/json_util.h>
 
+#include "client/cli/commands/clip_arguments.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/output/message_json.h"
 #include "client/cli/output/table.h"
@@ -14,33 +12,13 @@
 namespace posed::cli {
 namespace {
 
-constexpr size_t kMaxBatchFileBytes = size_t{64} << 20;
-
 struct Arguments {
   std::string world;
   std::string file = "-";
 };
 
-Result<std::string> ReadText(std::FILE* file) {
-  std::string text;
-  std::array<char, 1 << 16> chunk;
-  while (const size_t size = std::fread(chunk.data(), 1, chunk.size(), file)) {
-    if (text.size() + size > kMaxBatchFileBytes) {
-      return OverLimit("it is longer than the limit of {} MiB", kMaxBatchFileBytes >> 20);
-    }
-    text.append(chunk.data(), size);
-  }
-  if (std::ferror(file)) return Invalid("{}", std::strerror(errno));
-  return text;
-}
-
 Result<v1::Batch> ReadBatch(const std::string& path) {
-  std::FILE* file = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
-  if (!file) return NotFound("{}", std::strerror(errno));
-  Result<std::string> contents = ReadText(file);
-  if (file != stdin) std::fclose(file);
-  std::string text = POSED_TRY(std::move(contents));
-
+  std::string text = POSED_TRY(ReadInput(path));
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   v1::Batch batch;
@@ -48,7 +26,7 @@ Result<v1::Batch> ReadBatch(const std::string& path) {
   if (status.ok()) return batch;
   std::string cause = status.message().ToString();
   std::ranges::replace(cause, '\n', ' ');
-  return Invalid("not a posed.v1.Batch in JSON: {}", cause);
+  return Invalid("{}: not a posed.v1.Batch in JSON: {}", InputName(path), cause);
 }
 
 void PrintOutcomes(const v1::Batch& batch, const v1::ApplyResponse& reply) {
@@ -71,8 +49,7 @@ void PrintOutcomes(const v1::Batch& batch, const v1::ApplyResponse& reply) {
 Status Apply(const Context& context, const Arguments& arguments) {
   v1::ApplyRequest request;
   request.set_world(arguments.world);
-  *request.mutable_batch() = POSED_TRY(
-      Within(arguments.file == "-" ? "standard input" : arguments.file, ReadBatch(arguments.file)));
+  *request.mutable_batch() = POSED_TRY(ReadBatch(arguments.file));
   const v1::ApplyResponse reply = POSED_TRY(Answer(client::Client(context.server).Apply(request)));
   if (context.json) {
     Print(ToJson(reply));

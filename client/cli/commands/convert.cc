@@ -1,8 +1,7 @@
 // posectl convert, which needs no daemon.
 
-#include <filesystem>
-
 #include "client/cli/commands/commands.h"
+#include "client/cli/commands/file_arguments.h"
 #include "client/cli/output/asset_view.h"
 #include "client/cli/output/progress.h"
 #include "client/cli/output/units.h"
@@ -14,8 +13,6 @@
 namespace posed::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
 struct Arguments {
   std::string in;
   std::string out;
@@ -25,17 +22,8 @@ struct Arguments {
   bool force = false;
 };
 
-// Refuses a file that is the output or needs it, by whatever path or link.
-Result<SourceAsset> Load(const fs::path& file, const Arguments& arguments) {
-  const FileSet set = POSED_TRY(ReadFileSet(file));
-  std::vector<fs::path> inputs = {file};
-  for (const auto& [path, bytes] : set.files) inputs.push_back(file.parent_path() / path);
-  for (const fs::path& input : inputs) {
-    if (std::error_code absent; fs::equivalent(input, arguments.out, absent)) {
-      return Invalid("{}: it is an input, and is never written over; choose another name",
-                     Printable(arguments.out));
-    }
-  }
+Result<SourceAsset> Load(const std::string& file, const Arguments& arguments) {
+  const FileSet set = POSED_TRY(ReadInputsFor(arguments.out, file));
   return Import(set, {.scale = arguments.scale});
 }
 

@@ -3,6 +3,7 @@
 #include "client/cli/commands/actor_arguments.h"
 #include "client/cli/commands/commands.h"
 #include "client/cli/fields.h"
+#include "client/cli/output/asset_view.h"
 #include "client/cli/remote.h"
 #include "engine/core/math.h"
 #include "engine/core/text.h"
@@ -120,30 +121,78 @@ Status Play(const Context& context, const Arguments& arguments) {
   return Send(context, arguments, std::move(batch), "Playing " + Quoted(clip) + " on");
 }
 
-Status Stop(const Context& context, const Arguments& arguments) {
-  client::Batch batch;
-  if (arguments.handle) {
-    batch.Stop(arguments.actor, *arguments.handle, arguments.fade);
-  } else if (!arguments.clip && arguments.fade == 0) {
-    batch.ResetMixer(arguments.actor);
-  } else {
-    const v1::GetActorResponse actor =
-        POSED_TRY(GetActor(client::Client(context.server), arguments.world, arguments.actor));
-    std::vector<std::string_view> playing;
-    for (const v1::Playback& playback : actor.state().mixer().playbacks()) {
-      playing.push_back(playback.clip());
-      if (arguments.clip && playback.clip() != *arguments.clip) continue;
-      batch.Stop(arguments.actor, playback.handle(), arguments.fade);
-    }
-    if (arguments.clip && batch.size() == 0) {
-      return NotFound("actor {} is not playing {}{}", arguments.actor, Quoted(*arguments.clip),
-                      Suggestion(*arguments.clip, playing));
-    }
+Result<client::Batch> StopEverything(const v1::ActorState& state, const Arguments& arguments) {
+  if (arguments.fade > 0 && state.base().playing()) {
+    return Invalid(
+        "the base of actor {} cannot fade to nothing; leave out --fade to stop everything at once, "
+        "name a CLIP that plays over the base, or fade to another clip with `posectl play`",
+        arguments.actor);
   }
+  client::Batch batch;
+  batch.StopOneShot(arguments.actor).set_fade(arguments.fade);
+  for (const v1::LayerState& layer : state.layers()) {
+    batch.StopLayer(arguments.actor, layer.name()).set_fade(arguments.fade);
+  }
+  if (arguments.fade == 0) {
+    batch.ResetMixer(arguments.actor);
+    return batch;
+  }
+  for (const v1::Playback& playback : state.mixer().playbacks()) {
+    batch.Stop(arguments.actor, playback.handle(), arguments.fade);
+  }
+  return batch;
+}
+
+Result<client::Batch> StopNamedClip(const v1::ActorState& state, const Arguments& arguments) {
+  const std::string clip = ToUtf8(*arguments.clip);
+  std::vector<std::string_view> playing;
+  const auto plays = [&](const v1::Slot& slot) {
+    bool found = false;
+    for (const v1::ClipState& each : slot.clips()) {
+      if (each.leaving() && slot.playing()) continue;  // The slot has moved on to something else.
+      playing.push_back(each.clip());
+      if (each.clip() == clip) found = true;
+    }
+    return found;
+  };
+
+  client::Batch batch;
+  for (const v1::Playback& playback : state.mixer().playbacks()) {
+    playing.push_back(playback.clip());
+    if (playback.clip() == clip) batch.Stop(arguments.actor, playback.handle(), arguments.fade);
+  }
+  if (plays(state.one_shot())) batch.StopOneShot(arguments.actor).set_fade(arguments.fade);
+  for (const v1::LayerState& layer : state.layers()) {
+    if (plays(layer.slot()))
+      batch.StopLayer(arguments.actor, layer.name()).set_fade(arguments.fade);
+  }
+  if (state.base().playing() && plays(state.base())) {
+    const std::string complaint = fmt::format(
+        "the base of actor {} plays {}, and cannot stop one clip; replace it with `posectl play` "
+        "or `posectl play-state`, or leave out CLIP and --fade to stop everything",
+        arguments.actor, Quoted(clip));
+    if (batch.size() == 0) return Invalid("{}", complaint);
+    PrintWarning(complaint);
+  }
+  if (batch.size() == 0) {
+    return NotFound("actor {} is not playing {}{}", arguments.actor, Quoted(clip),
+                    Suggestion(clip, playing));
+  }
+  return batch;
+}
+
+Status Stop(const Context& context, const Arguments& arguments) {
+  if (arguments.handle) {
+    client::Batch batch;
+    batch.Stop(arguments.actor, *arguments.handle, arguments.fade);
+    return Send(context, arguments, std::move(batch), "Stopped a playback of");
+  }
+  const v1::GetActorResponse actor =
+      POSED_TRY(GetActor(client::Client(context.server), arguments.world, arguments.actor));
+  client::Batch batch = POSED_TRY(arguments.clip ? StopNamedClip(actor.state(), arguments)
+                                                 : StopEverything(actor.state(), arguments));
   return Send(context, arguments, std::move(batch),
-              arguments.clip     ? "Stopped " + Quoted(*arguments.clip) + " on"
-              : arguments.handle ? "Stopped a playback of"
-                                 : "Stopped");
+              arguments.clip ? "Stopped " + Quoted(*arguments.clip) + " on" : "Stopped");
 }
 
 void AddPlacementFlags(Command& command, Arguments& arguments) {
@@ -210,11 +259,14 @@ void AddPlay(Command program) {
 
 void AddStop(Command program) {
   Command command = program.Subcommand("stop", "Stop one of an actor's clips, or all of them",
-                                       "posectl stop demo 1\nposectl stop demo 1 wave --fade 0.2");
+                                       "posectl stop demo 1 wave --fade 0.2\nposectl stop demo 1");
   Arguments& arguments = RunsOnActor(command, Stop);
-  command.Optional("CLIP", Text(arguments.clip), "Only the playbacks of this clip");
-  command.Optional("--handle H", Whole(arguments.handle, 1, UINT32_MAX), "Only this playback");
-  AddFadeFlag(command, arguments);
+  command.Optional("CLIP", Text(arguments.clip),
+                   "Only this clip: in the mixer, as the one-shot or in a layer");
+  command.Optional("--handle H", Whole(arguments.handle, 1, UINT32_MAX),
+                   "Only this playback of the mixer");
+  command.Optional("--fade SECONDS", Number(arguments.fade, 0, kMaxSeconds),
+                   "How long it takes (default: 0); a graph's base can only stop at once");
   command.Rule([&] { return !(arguments.clip && arguments.handle); },
                "give CLIP or --handle, and not both");
 }

@@ -1,8 +1,7 @@
 // The commands that read a file, and need no daemon.
 
-#include <algorithm>
-
 #include "client/cli/commands/commands.h"
+#include "client/cli/commands/file_arguments.h"
 #include "client/cli/local_asset.h"
 #include "client/cli/output/asset_view.h"
 #include "client/cli/output/units.h"
@@ -14,11 +13,9 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments {
+struct Arguments : ClipChoice {
   std::string file;
   double scale = 1;
-  std::optional<std::string> clip;
-  std::optional<uint32_t> clip_index;
   std::vector<double> times;
 };
 
@@ -47,23 +44,6 @@ Status Inspect(const Context& context, const Arguments& arguments) {
                size);
   }
   return {};
-}
-
-Result<Clip> TakeClip(std::vector<Clip>& clips, const Arguments& arguments) {
-  if (clips.empty()) return NotFound("it has no clips");
-  if (arguments.clip_index) {
-    if (*arguments.clip_index < clips.size()) return std::move(clips[*arguments.clip_index]);
-    return NotFound("there is no clip {}: it has {}, numbered from 0", *arguments.clip_index,
-                    Counted(clips.size(), "clip"));
-  }
-  std::vector<std::string_view> names;
-  for (Clip& clip : clips) {
-    if (clip.name == *arguments.clip) return std::move(clip);
-    names.push_back(clip.name);
-  }
-  const std::string suggestion = Suggestion(*arguments.clip, names);
-  return NotFound("there is no clip {}{}", Quoted(*arguments.clip),
-                  suggestion.empty() ? "; `posectl inspect` lists them" : suggestion);
 }
 
 Json SampleJson(const Skeleton& skeleton, double seconds, const Pose& pose) {
@@ -95,16 +75,11 @@ std::vector<client::Matrix> Widen(std::span<const Affine> model) {
 }
 
 Status SampleClip(const Context& context, const Arguments& arguments) {
-  SourceAsset source = POSED_TRY(ImportFile(arguments.file, arguments.scale));
+  const SourceAsset source = POSED_TRY(ImportFile(arguments.file, arguments.scale));
   for (const std::string& warning : source.warnings) PrintWarning(warning);
   const Skeleton& skeleton = *source.skeleton;
-  Clip clip = POSED_TRY(Within(arguments.file, TakeClip(source.clips, arguments)));
   const std::shared_ptr<const Animation> animation =
-      POSED_TRY(Within(arguments.file, Animation::Create(skeleton, std::move(clip))));
-  const auto pose_at = [&](double seconds) {
-    const Time time = std::clamp(FromSeconds(seconds), Time(), animation->timeline().period());
-    return SamplePose(skeleton, animation->baked(), time);
-  };
+      POSED_TRY(Within(arguments.file, BakeChosenClip(source, arguments)));
 
   v1::Skeleton message;
   convert::Write(skeleton, message);
@@ -112,7 +87,7 @@ Status SampleClip(const Context& context, const Arguments& arguments) {
   if (context.json) {
     Json samples = Json::Array();
     for (const double seconds : arguments.times) {
-      samples.Append(SampleJson(skeleton, seconds, pose_at(seconds)));
+      samples.Append(SampleJson(skeleton, seconds, ClipPoseAt(skeleton, *animation, seconds)));
     }
     Print(Json::Object({{"clip", animation->name()},
                         {"duration", duration},
@@ -122,7 +97,7 @@ Status SampleClip(const Context& context, const Arguments& arguments) {
   }
   fmt::print("Clip {}, {:g} s long\n", Quoted(animation->name()), duration);
   for (const double seconds : arguments.times) {
-    const Pose pose = pose_at(seconds);
+    const Pose pose = ClipPoseAt(skeleton, *animation, seconds);
     fmt::print("\nAt {:g} s\n", seconds);
     PrintPose(message, Widen(pose.model), pose.curves);
   }

@@ -1,9 +1,9 @@
 // posectl mesh
 
 #include <algorithm>
-#include <filesystem>
 
 #include "client/cli/commands/commands.h"
+#include "client/cli/commands/file_arguments.h"
 #include "client/cli/output/asset_view.h"
 #include "client/cli/output/progress.h"
 #include "client/cli/output/units.h"
@@ -21,14 +21,10 @@
 namespace posed::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
-struct Arguments {
+struct Arguments : ClipChoice {
   std::string file;
   std::string out;
   double scale = 1;
-  std::optional<std::string> clip;
-  std::optional<uint32_t> clip_index;
   std::optional<double> time;
   std::string world;
   std::optional<uint64_t> actor;
@@ -38,13 +34,7 @@ struct Arguments {
 Result<MeshedAsset> Load(const Arguments& arguments) {
   Progress progress;
   progress.Show("Reading " + arguments.file);
-  const FileSet set = POSED_TRY(ReadFileSet(arguments.file));
-  const fs::path folder = fs::path(arguments.file).parent_path();
-  for (const auto& [path, bytes] : set.files) {
-    if (std::error_code absent; !fs::equivalent(folder / path, arguments.out, absent)) continue;
-    return Invalid("{}: it is the input {}; choose another name", Printable(arguments.out),
-                   Quoted(path));
-  }
+  const FileSet set = POSED_TRY(ReadInputsFor(arguments.out, arguments.file));
   return ImportWithMeshes(set, {.scale = arguments.scale});
 }
 
@@ -56,21 +46,8 @@ Pose RestPose(const Skeleton& skeleton) {
 }
 
 Result<Pose> ClipPose(const SourceAsset& source, const Arguments& arguments) {
-  std::vector<std::string_view> names;
-  names.reserve(source.clips.size());
-  for (const Clip& clip : source.clips) names.push_back(clip.name);
-  const size_t index = arguments.clip ? std::ranges::find(names, *arguments.clip) - names.begin()
-                                      : *arguments.clip_index;
-  if (index >= names.size()) {
-    return NotFound("there is no clip {}: it has {}{}",
-                    arguments.clip ? Quoted(*arguments.clip) : std::to_string(index),
-                    Counted(names.size(), "clip"),
-                    arguments.clip ? Suggestion(*arguments.clip, names) : ", numbered from 0");
-  }
-  const auto animation = POSED_TRY(Animation::Create(*source.skeleton, source.clips[index]));
-  const Time time = FromSeconds(arguments.time.value_or(0));
-  return SamplePose(*source.skeleton, animation->baked(),
-                    std::clamp(time, Time(), animation->timeline().period()));
+  const auto animation = POSED_TRY(BakeChosenClip(source, arguments));
+  return ClipPoseAt(*source.skeleton, *animation, arguments.time.value_or(0));
 }
 
 Result<Pose> ActorPose(const Context& context, const Skeleton& skeleton,

@@ -10,12 +10,6 @@
 namespace posed::cli {
 namespace {
 
-std::string Describe(const v1::Source& source) {
-  if (source.has_clip()) return "clip " + source.clip();
-  if (source.has_blend_space()) return "blend space " + source.blend_space();
-  return source.has_machine() ? "machine " + source.machine() : "";
-}
-
 // The first few of `items`, each by its `name`.
 std::string Some(const auto& items, const auto& name) {
   constexpr int kShown = 8;
@@ -47,10 +41,16 @@ std::string Describe(const v1::LayerInfo& layer) {
   return Listed({layer.additive() ? "additive" : "override", Counted(layer.joint_count(), "joint"),
                  layer.weight() == 1 ? "" : "weight " + Short(layer.weight()),
                  layer.weight_parameter().empty() ? "" : "weighed by " + layer.weight_parameter(),
-                 Describe(layer.plays())});
+                 SourceText(layer.plays())});
 }
 
 }  // namespace
+
+std::string SourceText(const v1::Source& source) {
+  if (source.has_clip()) return "clip " + source.clip();
+  if (source.has_blend_space()) return "blend space " + source.blend_space();
+  return source.has_machine() ? "machine " + source.machine() : "";
+}
 
 void PrintGraph(const v1::Graph& graph, const v1::Skeleton& skeleton) {
   Table table{"GRAPH", "NAME", "NOTES"};
@@ -65,7 +65,8 @@ void PrintGraph(const v1::Graph& graph, const v1::Skeleton& skeleton) {
   for (const v1::MachineInfo& machine : graph.machines()) {
     table.Add({"machine", machine.name(), Describe(machine)});
   }
-  if (const std::string base = Describe(graph.base()); !base.empty()) table.Add({"base", "", base});
+  if (const std::string base = SourceText(graph.base()); !base.empty())
+    table.Add({"base", "", base});
   for (const v1::LayerInfo& layer : graph.layers()) {
     table.Add({"layer", layer.name(), Describe(layer)});
   }

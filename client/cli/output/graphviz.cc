@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "client/cli/output/graph_view.h"
+#include "client/cli/output/stack_view.h"
 #include "client/cli/output/units.h"
 #include "engine/core/text.h"
 
@@ -35,15 +37,10 @@ bool Inside(std::string_view path, std::string_view outer) {
   return path.starts_with(outer) && (path.size() == outer.size() || path[outer.size()] == '/');
 }
 
-std::string NameOf(const v1::StateInfo& state) {
-  return state.path().substr(state.path().rfind('/') + 1);
-}
-
 std::string WhatItPlays(const v1::StateInfo& state) {
-  const v1::Source& source = state.plays();
-  if (source.has_blend_space()) return "blend space " + source.blend_space();
-  if (!source.has_clip()) return "nothing";
-  return "clip " + source.clip() + (state.loop() == v1::LOOP_ONCE ? ", once" : "");
+  const std::string source = SourceText(state.plays());
+  if (source.empty()) return "nothing";
+  return source + (state.plays().has_clip() && state.loop() == v1::LOOP_ONCE ? ", once" : "");
 }
 
 std::vector<std::string> LinesOf(const v1::TransitionInfo& transition) {
@@ -107,14 +104,14 @@ class Drawing {
       const v1::StateInfo& state = StateAt(index);
       if (state.has_default_state()) {
         nodes_ += fmt::format("{0}subgraph cluster{1} {{\n{0}  graph [label={2}, style=rounded];\n",
-                              indent, index, Label({NameOf(state)}));
+                              indent, index, Label({LastName(state.path())}));
         AddMachine(index, state.default_state(), indent + "  ");
         nodes_ += indent + "}\n";
         continue;
       }
       const bool live = state.path() == live_.state();
       nodes_ += fmt::format("{}s{} [label={}{}];\n", indent, index,
-                            Label({NameOf(state), WhatItPlays(state)}), Mark(live));
+                            Label({LastName(state.path()), WhatItPlays(state)}), Mark(live));
     }
   }
 
@@ -137,6 +134,7 @@ class Drawing {
     }
     const v1::TransitionState& moving = live_.transition();
     const bool live = live_.has_transition() && moving.to() == target &&
+                      moving.duration() == transition.duration() &&
                       (from == kOutermost || Inside(moving.from(), origin.path()));
     edges_ += fmt::format("  {} -> s{} [label={}{}{}];\n", tail, transition.to_state(),
                           Label(LinesOf(transition)), border, Mark(live));

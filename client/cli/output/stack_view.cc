@@ -60,8 +60,6 @@ std::string RotationText(const v1::Quat& q) {
   return fmt::format("({}, {}, {}, {})", Short(q.x()), Short(q.y()), Short(q.z()), Short(q.w()));
 }
 
-std::string LastName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
-
 void PrintChains(const v1::ActorState& state) {
   Table table{"IK CHAIN", ">HANDLE", "JOINTS", "END", "GOAL"};
   for (const v1::IkChainState& chain : state.ik_chains()) {
@@ -86,6 +84,8 @@ std::string Heaviest(const Clips& clips) {
 }
 
 }  // namespace
+
+std::string LastName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
 void PrintStack(const v1::ActorState& state) {
   Table parameters{"PARAMETER", "VALUE"};

@@ -8,6 +8,9 @@
 
 namespace posed::cli {
 
+// Of the path of a joint or a state: "hand" for "root/arm/hand".
+std::string LastName(const std::string& path);
+
 // The parameters, each slot, and every clip that has a part in the pose, on standard output.
 void PrintStack(const v1::ActorState& state);
 
