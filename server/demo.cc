@@ -50,7 +50,7 @@ class Cue {
     Add(command::SetParameter{"velocity_z", gait.z});
   }
 
-  // It sweeps, since the mannequin's aim follows its parameters with no smoothing.
+  // It sweeps, since the mannequin's aim smooths its parameters over only 0.05 s.
   void Aim(uint64_t beat) {
     const double angle = 0.1 * static_cast<double>(beat) + static_cast<double>(actor_);
     Add(command::SetParameter{"aim_yaw", 40 * Sin(angle)});

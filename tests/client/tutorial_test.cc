@@ -1,6 +1,5 @@
 // Follows docs/tutorial.md. Its YAML blocks add up to hero.yaml. In its console blocks, a line
-// after
-// "$ " is a command and the rest is what that prints, with "..." for any text.
+// after "$ " is a command and the rest is what that prints, with "..." for any text.
 
 #include <filesystem>
 #include <optional>
