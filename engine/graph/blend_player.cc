@@ -13,15 +13,6 @@ constexpr float kEasingSpan = 12;
 
 constexpr double kWeightThatSetsThePace = 0.1;
 
-Vec2 ValueOf(const BlendSpace& space, const ParameterSet& parameters) {
-  const auto [x, y] = space.parameters;
-  return {parameters[x], y == kNoParameter ? 0 : parameters[y]};
-}
-
-bool IsSinglePose(const BlendSpace::Sample& sample) {
-  return sample.times.back() == sample.times.front();
-}
-
 // Of equals, the first.
 int Heaviest(const BlendShares& shares) {
   const auto* first = shares.weights.data();
@@ -33,16 +24,13 @@ int Heaviest(const BlendShares& shares) {
 BlendPlayer::BlendPlayer(std::shared_ptr<const BlendSpace> space, Handle handle,
                          const ParameterSet& parameters, double phase)
     : space_(std::move(space)),
-      goal_(ValueOf(*space_, parameters)),
+      goal_(ValueOf(parameters)),
       shares_(space_->map.At(goal_)),
-      handle_(handle),
-      single_pose_(std::ranges::all_of(space_->samples, IsSinglePose)) {
+      handle_(handle) {
   SetPhase(phase);
 }
 
-void BlendPlayer::Steer(const ParameterSet& parameters) {
-  const Vec2 goal = ValueOf(*space_, parameters);
-  if (goal == goal_) return;
+void BlendPlayer::HeadFor(Vec2 goal) {
   goal_ = goal;
   easing_left_ = kEasingSpan * static_cast<float>(ToSeconds(space_->smoothing));
   if (easing_left_ == 0) SetShares(space_->map.At(goal));
@@ -64,15 +52,10 @@ void BlendPlayer::SetShares(const BlendShares& shares) {
 
 void BlendPlayer::SetPhase(double phase) {
   const std::vector<double>& knots = space_->knots;
-  phase_ = phase;
-  segment_ = 0;
-  while (segment_ + 2U < knots.size() && knots[segment_ + 1] <= phase) ++segment_;
+  uint8_t segment = 0;
+  while (segment + 2U < knots.size() && knots[segment + 1] <= phase) ++segment;
+  place_ = {0, (phase - knots[segment]) / (knots[segment + 1] - knots[segment]), segment};
   rate_ = 0;
-}
-
-inline BlendPlayer::Place BlendPlayer::place() const {
-  const double* knots = &space_->knots[segment_];
-  return {pass_, segment_, (phase_ - knots[0]) / (knots[1] - knots[0])};
 }
 
 inline Moment BlendPlayer::MomentOf(int sample, const Place& place) const {
@@ -82,7 +65,7 @@ inline Moment BlendPlayer::MomentOf(int sample, const Place& place) const {
   return AnimationOf(sample).timeline().Advance({place.pass, {}}, nearest, Loop::kRepeat);
 }
 
-Moment BlendPlayer::MomentOf(int sample) const { return MomentOf(sample, place()); }
+Moment BlendPlayer::MomentOf(int sample) const { return MomentOf(sample, place_); }
 
 // The mean by weight among the clips that move, so that a clip alone plays at its own pace. Clips
 // with no sync markers soon give up their say to those with: a long idle must not drag out a walk.
@@ -91,45 +74,43 @@ double BlendPlayer::FlicksBetween(size_t first_knot, size_t last_knot) const {
   std::array<double, 2> totals{};
   for (int i = 0; i < shares_.count; ++i) {
     const BlendSpace::Sample& sample = space_->samples[shares_.samples[i]];
-    if (IsSinglePose(sample)) continue;
+    if (sample.times.back() == sample.times.front()) continue;
     const double flicks = (sample.times[last_knot] - sample.times[first_knot]) / sample.speed;
     sums[sample.marked ? 1 : 0] += shares_.weights[i] * flicks;
     totals[sample.marked ? 1 : 0] += shares_.weights[i];
   }
   const double say = std::max(0.0, 1 - totals[1] / kWeightThatSetsThePace);
   const double total = say * totals[0] + totals[1];
-  return total > 0 ? (say * sums[0] + sums[1]) / total : 0;
+  if (total > 0) return (say * sums[0] + sums[1]) / total;
+  return (space_->knots[last_knot] - space_->knots[first_knot]) *
+         static_cast<double>(kSecond.count());
 }
 
 // Segment by segment, since each has a pace of its own.
 void BlendPlayer::MovePhase(double flicks) {
-  const std::vector<double>& knots = space_->knots;
   const bool forwards = flicks > 0;
-  const size_t last = knots.size() - 2;
+  const auto last = static_cast<uint8_t>(space_->knots.size() - 2);
+  auto& [pass, fraction, segment] = place_;
   while (flicks != 0) {
-    const double from = knots[segment_];
-    const double to = knots[segment_ + 1];
-    const double pace = FlicksBetween(segment_, segment_ + 1) / (to - from);
-    if (pace == 0 && PassFlicks() == 0) return;
-    const double to_edge = ((forwards ? to : from) - phase_) * pace;
+    const double length = FlicksBetween(segment, segment + 1);
+    const double to_edge = ((forwards ? 1 : 0) - fraction) * length;
     if (std::abs(flicks) <= std::abs(to_edge)) {
-      rate_ = 1 / pace;
-      phase_ = std::clamp(phase_ + flicks * rate_, from, to);
+      rate_ = 1 / length;
+      fraction = std::clamp(fraction + flicks * rate_, 0.0, 1.0);
       return;
     }
     flicks -= to_edge;
     rate_ = 0;
-    if (segment_ != (forwards ? last : 0)) {
-      phase_ = forwards ? to : from;
-      segment_ = static_cast<uint8_t>(segment_ + (forwards ? 1 : -1));
+    fraction = forwards ? 0 : 1;
+    if (segment != (forwards ? last : 0)) {
+      forwards ? ++segment : --segment;
       continue;
     }
     const double period = PassFlicks();
     const double left = std::fmod(flicks, period);  // Exact, so the same everywhere.
-    pass_ += std::llround((flicks - left) / period) + (forwards ? 1 : -1);
+    pass += std::llround((flicks - left) / period) + (forwards ? 1 : -1);
     flicks = left;
-    phase_ = forwards ? 0 : 1;
-    segment_ = static_cast<uint8_t>(forwards ? 0 : last);
+    segment = forwards ? 0 : last;
   }
 }
 
@@ -144,18 +125,17 @@ void BlendPlayer::Advance(Time step, Speed speed, Presence presence, Effects& ef
   if (!heard || shares_.samples[heaviest] != leader_) Silence(lead, effects.events);
   leader_ = shares_.samples[heaviest];
 
-  const Place from = place();
+  const Place from = place_;
   const double flicks = static_cast<double>(step.count()) * speed.factor();
-  const double next = phase_ + flicks * rate_;
-  if (rate_ > 0 && next >= space_->knots[segment_] && next <= space_->knots[segment_ + 1]) {
-    phase_ = next;
-  } else if (!single_pose_) {
+  const double next = from.fraction + flicks * rate_;
+  if (rate_ > 0 && next >= 0 && next <= 1) {
+    place_.fraction = next;
+  } else {
     MovePhase(flicks);
   }
-  const Place to = place();
 
   if (heard) {
-    cursor_.Play({MomentOf(leader_, from), MomentOf(leader_, to), speed.backwards(), fresh_},
+    cursor_.Play({MomentOf(leader_, from), MomentOf(leader_, place_), speed.backwards(), fresh_},
                  Leader(lead, effects.events));
   }
   fresh_ &= flicks == 0 && !heard;
@@ -164,7 +144,7 @@ void BlendPlayer::Advance(Time step, Speed speed, Presence presence, Effects& ef
     if (!effects.Concern(AnimationOf(sample))) continue;
     const float weight = presence.weight * shares_.weights[i];
     if (Weight(weight) == Weight()) continue;
-    effects.Add(AnimationOf(sample), MomentOf(sample, from), MomentOf(sample, to), Loop::kRepeat,
+    effects.Add(AnimationOf(sample), MomentOf(sample, from), MomentOf(sample), Loop::kRepeat,
                 weight);
   }
 }
@@ -175,7 +155,6 @@ Speaker BlendPlayer::Leader(float weight, Events& events) const {
 
 void BlendPlayer::Seek(double phase, float weight, Events& events) {
   const Time before = MomentOf(leader_).offset;
-  pass_ = 0;
   SetPhase(phase);
   cursor_.Jump(before, MomentOf(leader_).offset, Leader(weight, events));
 }
@@ -190,10 +169,9 @@ void BlendPlayer::Emit(float weight, Speed speed, const Emission& emission) cons
 }
 
 inline void BlendPlayer::EmitNow(float weight, const Emission& emission) const {
-  const Place now = place();
   for (int i = 0; i < shares_.count; ++i) {
     const int sample = shares_.samples[i];
-    emission.Add(AnimationOf(sample), MomentOf(sample, now).offset, weight * shares_.weights[i]);
+    emission.Add(AnimationOf(sample), MomentOf(sample, place_).offset, weight * shares_.weights[i]);
   }
 }
 
@@ -206,28 +184,22 @@ void BlendPlayer::EmitGlance(float weight, Speed speed, const Emission& emission
   }
   const bool eases = emission.glance == Glance::kTo && easing_left_ > 0;
   const BlendShares shares = eases ? Eased(emission.ahead) : shares_;
-  const double shared = FlicksBetween(segment_, segment_ + 1);
+  const double shared = FlicksBetween(place_.segment, place_.segment + 1);
   for (int i = 0; i < shares.count; ++i) {
     const int index = shares.samples[i];
     const BlendSpace::Sample& sample = space_->samples[index];
-    const double own = sample.times[segment_ + 1] - sample.times[segment_];
+    const double own = sample.times[place_.segment + 1] - sample.times[place_.segment];
     const Time time = emission.Place(MomentOf(index).offset, sample.animation->timeline().period(),
                                      shared > 0 ? speed.factor() * own / shared : 0);
     emission.Add(*sample.animation, time, weight * shares.weights[i]);
   }
 }
 
-void BlendPlayer::ListWindows(std::vector<WindowPlace>& out) const {
-  if (!cursor_.heard() || AnimationOf(leader_).events().windows().empty()) return;
-  out.push_back(
-      {space_->samples[leader_].animation, MomentOf(leader_).offset, handle_, cursor_.backwards()});
-}
-
 void BlendPlayer::Hash(Hasher& hasher) const {
   hasher.Add(space_->id)
-      .Add(pass_)
-      .Add(phase_)
-      .Add(segment_)
+      .Add(place_.pass)
+      .Add(place_.fraction)
+      .Add(place_.segment)
       .Add(goal_)
       .Add(shares_.value)
       .Add(easing_left_);

@@ -19,13 +19,13 @@ class BlendPlayer {
   const BlendSpace& space() const { return *space_; }
   Handle handle() const { return handle_; }
   const BlendShares& shares() const { return shares_; }
-  double phase() const { return phase_; }
-  double passes() const { return static_cast<double>(pass_) + phase_; }
+  double phase() const {
+    const double* knots = &space_->knots[place_.segment];
+    return knots[0] + place_.fraction * (knots[1] - knots[0]);
+  }
+  double passes() const { return static_cast<double>(place_.pass) + phase(); }
 
-  // Whether every clip of the space is one.
-  bool single_pose() const { return single_pose_; }
-
-  // Seconds in a pass at the present weights. Zero if every clip that counts is a single pose.
+  // Seconds in a pass at the present weights. One if every clip that counts is a single pose.
   double Period() const { return PassFlicks() / static_cast<double>(kSecond.count()); }
 
   // Where the sample with that index is.
@@ -33,7 +33,9 @@ class BlendPlayer {
 
   // Heads for the value that the parameters give, and is there at once if the space has no
   // smoothing.
-  void Steer(const ParameterSet& parameters);
+  void Steer(const ParameterSet& parameters) {
+    if (const Vec2 goal = ValueOf(parameters); goal != goal_) HeadFor(goal);
+  }
 
   // Only the heaviest clip fires events.
   void Advance(Time step, Speed speed, Presence presence, Effects& effects);
@@ -42,20 +44,29 @@ class BlendPlayer {
   void Silence(float weight, Events& events);
 
   void Emit(float weight, Speed speed, const Emission& emission) const;
-  void ListWindows(std::vector<WindowPlace>& out) const;
+
+  void ListWindows(std::vector<WindowPlace>& out) const {
+    if (!cursor_.heard() || AnimationOf(leader_).events().windows().empty()) return;
+    out.push_back({space_->samples[leader_].animation, MomentOf(leader_).offset, handle_,
+                   cursor_.backwards()});
+  }
+
   void Hash(Hasher& hasher) const;
 
  private:
-  // The phase, as all clips can use it.
   struct Place {
-    int64_t pass;
-    size_t segment;
-    double fraction;  // Of the segment.
+    int64_t pass = 0;
+    double fraction = 0;  // Of the segment.
+    uint8_t segment = 0;
   };
 
   const Animation& AnimationOf(int sample) const { return *space_->samples[sample].animation; }
-  Place place() const;
   Moment MomentOf(int sample, const Place& place) const;
+  Vec2 ValueOf(const ParameterSet& parameters) const {
+    const auto [x, y] = space_->parameters;
+    return {parameters[x], y == kNoParameter ? 0 : parameters[y]};
+  }
+  void HeadFor(Vec2 goal);
   void SetShares(const BlendShares& shares);
   void SetPhase(double phase);
   double FlicksBetween(size_t first_knot, size_t last_knot) const;
@@ -67,17 +78,14 @@ class BlendPlayer {
   Speaker Leader(float weight, Events& events) const;
 
   std::shared_ptr<const BlendSpace> space_;
-  int64_t pass_ = 0;
-  double phase_ = 0;
-  double rate_ = 0;  // Phase in a flick, in this segment at these weights. Zero until it is known.
+  Place place_;
+  double rate_ = 0;  // Of the segment in a flick, at these weights. Zero until it is known.
   Vec2 goal_{0};     // As the parameters gave it.
   BlendShares shares_;
   float easing_left_ = 0;  // Seconds until the value is taken to be at its goal.
   Handle handle_;
-  uint8_t segment_ = 0;  // That the phase is in.
-  uint8_t leader_ = 0;   // The sample that `cursor_` is in.
-  bool fresh_ = true;    // As in Playhead.
-  bool single_pose_;
+  uint8_t leader_ = 0;  // The sample that `cursor_` is in.
+  bool fresh_ = true;   // As in Playhead.
   EventCursor cursor_;
 };
 

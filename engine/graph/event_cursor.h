@@ -50,6 +50,7 @@ class EventCursor {
  private:
   // Most ticks of most clips have nothing to tell.
   bool Uneventful(const Passage& passage, const Speaker& speaker) const {
+    if (heard_ && passage.from == passage.to) return true;
     const auto [pass, to] = passage.to;
     if (!heard_ || pass != passage.from.pass || to == Time::zero() ||
         to == speaker.animation.timeline().period()) {

@@ -56,6 +56,7 @@ void Fader::FadeTo(std::optional<Voice> voice, const Fade& fade, Events& events)
   }
   left_ = duration_ = voices_.empty() ? Time::zero() : fade.duration;
   easing_ = fade.easing;
+  NoteKinds();
 }
 
 void Fader::ShowNewest(Events& events) {
@@ -67,6 +68,7 @@ void Fader::Finish(Events& events) {
   left_ = duration_ = Time::zero();
   sync_ = false;
   while (voices_.size() > (has_current_ ? 1 : 0)) Drop(0, events);
+  NoteKinds();
 }
 
 void Fader::Drop(size_t index, Events& events) {
@@ -109,16 +111,20 @@ void Fader::Advance(Time step, float gain, Effects& effects) {
   if (!fading()) Finish(effects.events);
 }
 
-bool Fader::Emit(bool additive, float gain, const Emission& emission) const {
+void Fader::NoteKinds() {
+  has_additive_ = std::ranges::any_of(voices_, &Voice::additive);
+  has_whole_ = !std::ranges::all_of(voices_, &Voice::additive);
+}
+
+void Fader::Emit(bool additive, float gain, const Emission& emission) const {
+  if (!Has(additive)) return;
+  if (!fading()) return voices_[0].Emit(gain, voices_[0].speed_, emission);
   const float progress = Progress(emission.ahead);
-  bool any = false;
   for (const Voice& voice : voices_) {
-    if (voice.additive() != additive) continue;
+    if (Has(!additive) && voice.additive() != additive) continue;
     voice.Emit(gain * WeightAt(voice, progress),
                emission.glance == Glance::kNow ? voice.speed_ : PaceOf(voice), emission);
-    any = true;
   }
-  return any;
 }
 
 Vec3 Fader::SumShifts(const Emission& emission) const {

@@ -59,8 +59,11 @@ class Fader {
   // `gain` is how much the whole fader counts.
   void Advance(Time step, float gain, Effects& effects);
 
-  // Adds the samples of the voices that are additive, or of the others, and says if there are any.
-  bool Emit(bool additive, float gain, const Emission& emission) const;
+  // Whether it has voices that are additive, or that are not.
+  bool Has(bool additive) const { return additive ? has_additive_ : has_whole_; }
+
+  // Adds the samples of those voices.
+  void Emit(bool additive, float gain, const Emission& emission) const;
 
   // The sum of the voices' shifts, by weight.
   Vec3 Shift(const Emission& emission) const { return shifts_ ? SumShifts(emission) : Vec3(0); }
@@ -75,11 +78,12 @@ class Fader {
   float WeightAt(const Voice& voice, float progress) const {
     return voice.weight_at_start_ * (1 - progress) + (&voice == current() ? progress : 0);
   }
-  bool InSync(const Voice& voice) const { return sync_ && &voice + 2 > &voices_.back(); }
+  bool InSync(const Voice& voice) const { return sync_ && &voices_.back() - &voice < 2; }
   Speed PaceOf(const Voice& voice) const {
     return InSync(voice) ? SharedPace(voice) : voice.speed_;
   }
   Speed SharedPace(const Voice& voice) const;
+  void NoteKinds();
   void Drop(size_t index, Events& events);
   Vec3 SumShifts(const Emission& emission) const;
 
@@ -88,6 +92,8 @@ class Fader {
   Time duration_{};
   Easing easing_ = Easing::kLinear;
   bool has_current_ = false;
+  bool has_whole_ = false;
+  bool has_additive_ = false;
   bool shifts_ = false;  // It has had a driven voice.
   bool sync_ = false;    // Of the last two voices.
 };

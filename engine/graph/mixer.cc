@@ -115,6 +115,18 @@ Status Mixer::Apply(const command::SetMixer& set, Events& events) {
   return {};
 }
 
+bool Mixer::BeginsFade(Time duration) const {
+  return std::ranges::any_of(playbacks_,
+                             [&](const Playback& p) { return p.weight.Begins(duration); });
+}
+
+void Mixer::FinishFades(Time duration, Events& events) {
+  for (Playback& playback : playbacks_) {
+    if (playback.weight.Begins(duration)) playback.weight.Advance(duration);
+  }
+  RemoveStopped(events);
+}
+
 void Mixer::StopAll(Events& events) {
   for (Playback& playback : playbacks_) FadeOut(playback, Time::zero());
   RemoveStopped(events);

@@ -33,6 +33,10 @@ class Mixer {
   // The actor's other playbacks take their handles from here too.
   Handle NewHandle() { return Handle{++handles_given_}; }
 
+  // Whether a fade of that length has begun since the last tick; and a way to end those at once.
+  bool BeginsFade(Time duration) const;
+  void FinishFades(Time duration, Events& events);
+
   void StopAll(Events& events);
 
   // Stops everything, and lets go of the held pose.

@@ -30,6 +30,14 @@ struct Condition {
   int parameter = 0;
   Test test = Test::kUnequal;
   double value = 0;
+
+  bool Holds(double actual) const {
+    if (actual < value)
+      return test == Test::kLess || test == Test::kAtMost || test == Test::kUnequal;
+    if (actual > value)
+      return test == Test::kGreater || test == Test::kAtLeast || test == Test::kUnequal;
+    return test == Test::kEqual || test == Test::kAtMost || test == Test::kAtLeast;
+  }
 };
 
 }  // namespace posed

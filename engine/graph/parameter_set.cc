@@ -11,24 +11,6 @@ namespace {
 
 using Type = Parameter::Type;
 
-bool Holds(const Condition& condition, double value) {
-  switch (condition.test) {
-    case Condition::Test::kLess:
-      return value < condition.value;
-    case Condition::Test::kAtMost:
-      return value <= condition.value;
-    case Condition::Test::kEqual:
-      return value == condition.value;
-    case Condition::Test::kUnequal:
-      return value != condition.value;
-    case Condition::Test::kAtLeast:
-      return value >= condition.value;
-    case Condition::Test::kGreater:
-      return value > condition.value;
-  }
-  return false;
-}
-
 Result<double> FromFlag(const Parameter& declared, bool flag) {
   if (declared.type == Type::kBool) return flag ? 1 : 0;
   if (declared.type == Type::kTrigger) {
@@ -68,12 +50,6 @@ Status ParameterSet::Set(int index, const Parameter& declared, std::variant<doub
                                              : FromNumber(declared, std::get<double>(value)));
   triggered_ |= declared.type == Type::kTrigger;
   return {};
-}
-
-bool ParameterSet::Meet(std::span<const Condition> conditions) const {
-  return std::ranges::all_of(conditions, [this](const Condition& condition) {
-    return Holds(condition, values_[condition.parameter]);
-  });
 }
 
 void ParameterSet::Consume(std::span<const Condition> conditions,

@@ -22,7 +22,12 @@ class ParameterSet {
   // Fails for a value of the wrong type, or out of range.
   Status Set(int index, const Parameter& declared, std::variant<double, bool> value);
 
-  bool Meet(std::span<const Condition> conditions) const;
+  bool Meet(std::span<const Condition> conditions) const {
+    for (const Condition& condition : conditions) {  // NOLINT: all_of unrolls, and these are short.
+      if (!condition.Holds(values_[condition.parameter])) return false;
+    }
+    return true;
+  }
 
   // Clears the triggers among `conditions`.
   void Consume(std::span<const Condition> conditions, std::span<const Parameter> declared);

@@ -15,6 +15,11 @@ class Ramp {
   float target() const { return to_; }
   bool arrived() const { return left_ == Time::zero(); }
 
+  // Whether it has just set out on a move of that length.
+  bool Begins(Time duration) const {
+    return !arrived() && left_ == duration && duration_ == duration;
+  }
+
   float value(Time ahead = {}) const {
     if (left_ <= ahead) return to_;
     const double part_left =

@@ -13,8 +13,10 @@ void TellEnded(const Playhead& playhead, float weight, bool interrupted, Events&
 }
 
 // Puts the additive voices on the pose on top.
-void EmitDifferences(const Fader& fader, float gain, const Mask* mask, const Emission& emission) {
-  if (!fader.Emit(true, gain, emission)) return;
+inline void EmitDifferences(const Fader& fader, float gain, const Mask* mask,
+                            const Emission& emission) {
+  if (!fader.Has(true)) return;
+  fader.Emit(true, gain, emission);
   emission.book.EndMix(Mix::Base::kNoChange, mask);
   emission.book.Add(AddDifference{});
 }
@@ -31,6 +33,7 @@ void Slot::Start(std::optional<Voice> voice, const Fade& fade, Events& events) {
     TellEnded(player.playhead, fader.WeightOf(ending), true, events);
   }
   shot = Shot::kNone;
+  shot_machine = -1;
   fader.FadeTo(std::move(voice), fade, events);
 }
 
@@ -67,7 +70,7 @@ void Slot::EmitWhole(const Emission& emission) const {
     if (!hides) book.Add(BlendTowards{Weight(coverage)});
     if (const Vec3 by = fader.Shift(emission); by != Vec3(0)) book.Add(Shift{by});
   }
-  settling.Emit(emission);
+  settling.Emit(1, emission);
 }
 
 void Slot::EmitLayer(const Layer& layer, float gain, const Emission& emission) const {
@@ -76,14 +79,15 @@ void Slot::EmitLayer(const Layer& layer, float gain, const Emission& emission) c
     // What is added to a pose must not carry it away, so it is always taken in place.
     Emission whole = emission;
     whole.in_place |= layer.additive;
-    if (fader.Emit(false, gain, whole)) {
+    if (fader.Has(false)) {
+      fader.Emit(false, gain, whole);
       if (layer.additive) book.Add(Hold{layer.reference.get()});
       book.EndMix(Mix::Base::kTop, layer.mask.get());
       if (layer.additive) book.Add(AddDifference{layer.reference.get()});
     }
     EmitDifferences(fader, gain, layer.mask.get(), emission);
   }
-  settling.Emit(emission);
+  settling.Emit(gain, emission);
 }
 
 void Slot::Hash(Hasher& hasher) const {
@@ -91,7 +95,7 @@ void Slot::Hash(Hasher& hasher) const {
   settling.Hash(hasher);
   machine.Hash(hasher);
   weight.Hash(hasher);
-  hasher.Add(shot).Add(shot_fade_out);
+  hasher.Add(shot).Add(shot_machine).Add(shot_state).Add(shot_fade_out);
 }
 
 }  // namespace posed

@@ -12,8 +12,12 @@ namespace posed {
 class Settling {
  public:
   Settling() = default;
-  Settling(std::shared_ptr<const Gap> gap, Time duration)
-      : gap_(std::move(gap)), duration_(duration) {}
+  // `gain` is the weight that its layer had, or 1.
+  Settling(std::shared_ptr<const Gap> gap, Time duration, Gap::Extent extent, float gain)
+      : gap_(std::move(gap)), duration_(duration), gain_(gain), extent_(extent) {}
+
+  Gap::Extent extent() const { return extent_; }
+  Time left() const { return duration_ - elapsed_; }
 
   // True for the whole settle time, even where the cut left no gap.
   bool active() const { return elapsed_ < duration_; }
@@ -25,15 +29,16 @@ class Settling {
     if (active() && (elapsed_ += step) >= duration_) *this = {};
   }
 
-  void Emit(const Emission& emission) const {
-    if (!gap_) return;
+  // A layer's gap is part of the layer, and follows its weight.
+  void Emit(float gain, const Emission& emission) const {
+    if (!gap_ || gain_ == 0) return;
     emission.book.KeepAlive(gap_);
-    emission.book.Add(gap_->After(elapsed_ + emission.ahead, duration_));
+    emission.book.Add(gap_->After(elapsed_ + emission.ahead, duration_, gain / gain_));
   }
 
   size_t heap_bytes() const { return gap_ ? gap_->bytes() : 0; }
   void Hash(Hasher& hasher) const {
-    hasher.Add(elapsed_).Add(duration_);
+    hasher.Add(elapsed_).Add(duration_).Add(gain_).Add(extent_);
     if (gap_) hasher.AddAll(gap_->parts());
   }
 
@@ -41,6 +46,8 @@ class Settling {
   std::shared_ptr<const Gap> gap_;
   Time elapsed_{};
   Time duration_{};
+  float gain_ = 1;
+  Gap::Extent extent_ = Gap::Extent::kPlaces;
 };
 
 // One level of an actor's stack: the base, the one-shot or a layer.
@@ -57,6 +64,8 @@ struct Slot {
   Settling settling;
   MachineRun machine;
   Shot shot = Shot::kNone;
+  int16_t shot_machine = -1;  // With the next, the state that the one-shot plays, if any.
+  int16_t shot_state = kNoState;
   Time shot_fade_out{};
   Ramp weight{1};  // Of a layer.
 

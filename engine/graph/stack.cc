@@ -36,8 +36,9 @@ void Stack::Advance(Time step, const Character& character, Effects& effects) {
   Slot& shot = slots_[kOneShot];
   const float gain = shot.idle() ? 1 : 1 - shot.fader.Coverage(step);
   if (!mixer_.playbacks().empty()) {
-    mixer_.Advance(step, gain * (1 - base.fader.Coverage(step)), effects);
-    if (base.playing() && base.Hides(step)) mixer_.StopAll(effects.events);
+    const bool hidden = base.Hides(step);
+    if (hidden && base.playing()) mixer_.StopAll(effects.events);
+    mixer_.Advance(step, hidden ? 0 : gain * (1 - base.fader.Coverage(step)), effects);
   }
   base.Advance(step, gain, effects);
   if (shot.shot == Slot::Shot::kDriven) TrackDriver(step);
@@ -55,17 +56,21 @@ void Stack::Advance(Time step, const Character& character, Effects& effects) {
 }
 
 // Everything here acts on the pose that the last tick showed, as a command does.
-void Stack::Decide(int index, const Context& context) {
+inline void Stack::Decide(int index, const Context& context) {
   const LayerEvents named(index, context);
   Slot& slot = slots_[index];
   if (slot.shot == Slot::Shot::kEnded) Change(index, std::nullopt, {slot.shot_fade_out}, context);
+  if (slot.shot_machine >= 0) {
+    slot.fader.current()->set_speed(
+        StateSpeed(context.graph().machines[slot.shot_machine].states[slot.shot_state]));
+  }
   if (slot.machine.running()) RunTransitions(index, context);
   Steer(index, context);
 }
 
 // A blend space that is fading out keeps its last value, so the change of parameter that ended it
 // does not show in it.
-void Stack::Steer(int index, const Context& context) {
+inline void Stack::Steer(int index, const Context& context) {
   Voice* voice = slots_[index].fader.current();
   if (voice == nullptr || voice->blend() == nullptr) return;
   if (index == kBase && armed_ > Time::zero()) {
@@ -103,6 +108,7 @@ float Stack::LayerWeight(const Graph& graph, int layer, Time ahead) const {
 }
 
 void Stack::EmitUpTo(int last, const Graph& graph, const Emission& emission) const {
+  if (slots_.empty()) return mixer_.Emit(emission);
   const Time ahead = emission.ahead;
   const Slot& base = slots_[kBase];
   const Slot& shot = slots_[kOneShot];

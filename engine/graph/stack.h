@@ -74,7 +74,7 @@ class Stack {
 
   // Adds steps that push its pose.
   void Emit(const Graph& graph, const Emission& emission) const {
-    slots_.empty() ? mixer_.Emit(emission) : EmitUpTo(last_slot(), graph, emission);
+    EmitUpTo(last_slot(), graph, emission);
   }
 
   void ListWindows(std::vector<WindowPlace>& out) const;
@@ -129,7 +129,9 @@ class Stack {
   // Fades or cuts to `voice`, or to nothing. Returns whether it was inertialized.
   bool Change(int index, std::optional<Voice> voice, Fade fade, const Context& context,
               bool inertialize = false);
-  // Inertializes the cross-fade that has just begun, if it would jump. See BlendReverses.
+  // Whether the cross-fade that has just begun would jump. See BlendReverses.
+  bool WillReverse(int index, Time duration, const Context& context) const;
+  // If so, inertializes it.
   bool AvoidReversal(int index, const Context& context);
   // Change, and ends a state machine.
   Outcome Replace(int index, std::optional<Voice> voice, Time fade, const Context& context);

@@ -40,11 +40,15 @@ Stack::Cut::Cut(Stack& stack, int index, Time settle_time, const Context& contex
 Stack::Cut::~Cut() {
   if (settle_time_ == Time::zero()) return;
   Record();
-  if (!Same(Recorded(0).now, Recorded(1).now) || !Same(Recorded(0).to, Recorded(1).to)) {
-    Settling& settling = stack_.slots_[index_].settling;
+  Settling& settling = stack_.slots_[index_].settling;
+  const bool hurries = extent_ == Gap::Extent::kEverything && settling.left() > settle_time_;
+  if (hurries || !Same(Recorded(0).now, Recorded(1).now) || !Same(Recorded(0).to, Recorded(1).to)) {
+    if (settling.fresh_duration() > Time::zero()) extent_ = std::max(extent_, settling.extent());
     settling = {};
     Record();
-    settling = {Gap::Measure(Recorded(0), Recorded(2), extent_), settle_time_};
+    const float gain =
+        index_ < kFirstLayer ? 1 : stack_.LayerWeight(context_.graph(), index_ - kFirstLayer);
+    settling = {Gap::Measure(Recorded(0), Recorded(2), extent_), settle_time_, extent_, gain};
   }
   Scratch().Clear();
 }
@@ -78,9 +82,9 @@ bool Stack::Change(int index, std::optional<Voice> voice, Fade fade, const Conte
     fade = {};
   } else if (fade.duration == Time::zero()) {
     slot.settling = {};
-  } else if (voice && slot.fader.Full()) {
-    // The voice that is pushed out leaves a gap too, in scales and curves as well.
-    settle_time = std::max(fade.duration, slot.fader.fade_left());
+  } else if ((voice && slot.fader.Full()) || slot.settling.left() > fade.duration) {
+    // A voice that is pushed out leaves a gap. And no gap may outlast the fade from its voice.
+    settle_time = fade.duration;
   }
   {
     const Cut cut(*this, index, settle_time, context,
@@ -92,9 +96,7 @@ bool Stack::Change(int index, std::optional<Voice> voice, Fade fade, const Conte
   return inertialized || diverted;
 }
 
-bool Stack::AvoidReversal(int index, const Context& context) {
-  Fader& fader = slots_[index].fader;
-  const Time duration = fader.fade_left();
+bool Stack::WillReverse(int index, Time duration, const Context& context) const {
   if (duration == Time::zero()) return false;
   const int64_t looks = std::min(kMaxLooks, (duration - Time(1)) / kLookInterval + 1);
   for (int64_t look = 0; look <= looks; ++look) {
@@ -106,8 +108,13 @@ bool Stack::AvoidReversal(int index, const Context& context) {
   }
   const bool reverses = BlendReverses(Scratch());
   Scratch().Clear();
-  if (!reverses) return false;
-  const Cut cut(*this, index, duration, context, Gap::Extent::kEverything);
+  return reverses;
+}
+
+bool Stack::AvoidReversal(int index, const Context& context) {
+  Fader& fader = slots_[index].fader;
+  if (!WillReverse(index, fader.fade_left(), context)) return false;
+  const Cut cut(*this, index, fader.fade_left(), context, Gap::Extent::kEverything);
   fader.Finish(context.events);
   return true;
 }

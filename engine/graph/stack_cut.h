@@ -8,6 +8,10 @@ namespace posed {
 
 inline constexpr const char* kOneShotPlaying = "another one-shot is playing";
 
+inline Loop WayToLoop(const Animation& animation) {
+  return animation.source().loop == Loop::kPingPong ? Loop::kPingPong : Loop::kRepeat;
+}
+
 // Whatever changes in a slot while one of these lives is hidden behind a gap, which then settles.
 // The gap is measured on the whole pose up to that slot, so it serves a masked or an additive layer
 // as it does the base, and it takes in the slot's last gap, so that gaps never pile up. With no

@@ -23,7 +23,16 @@ Result<Outcome> Stack::FadeInMixer(Command command, bool takes_base, const Conte
     }
     if (takes_base) YieldToMixer(fade, settle_time > Time::zero(), context);
   }
-  if (takes_base) AvoidReversal(kBase, context);
+  if (takes_base && AvoidReversal(kBase, context)) return outcome;
+  // Play and Stop change a mix, whose rule holds whatever comes of it. These go from one pose to
+  // another.
+  constexpr bool kCrossFades =
+      std::same_as<Command, command::SwitchTo> || std::same_as<Command, command::CrossFade>;
+  if (kCrossFades && mixer_.BeginsFade(fade) && WillReverse(kBase, fade, context)) {
+    OpenSlot(kBase, context.graph());
+    const Cut cut(*this, kBase, fade, context, Gap::Extent::kEverything);
+    mixer_.FinishFades(fade, context.events);
+  }
   return outcome;
 }
 

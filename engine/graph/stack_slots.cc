@@ -63,7 +63,7 @@ Outcome Stack::StartShot(int index, Voice voice, Time fade_in, Time fade_out,
 void Stack::Release(int index, Time fade, const Context& context) {
   if (slots_.empty() || slots_[index].idle()) return;
   const Slot& slot = slots_[index];
-  if (slot.fader.current() != nullptr || fade == Time::zero()) {
+  if ((slot.fader.current() != nullptr && slot.playing()) || fade == Time::zero()) {
     Replace(index, std::nullopt, fade, context);
   } else {
     const LayerEvents named(index, context);
@@ -85,7 +85,7 @@ Result<Outcome> Stack::Apply(const command::LoopClip& loop, const Context& conte
       fade > Time::zero()) {
     return Outcome{now->handle()};
   }
-  const Loop mode = animation->source().loop == Loop::kPingPong ? Loop::kPingPong : Loop::kRepeat;
+  const Loop mode = WayToLoop(*animation);
   return Replace(index, ClipVoice(std::move(animation), mode, speed, start), fade, context);
 }
 

@@ -29,7 +29,7 @@ void Stack::Open(const Context& context) {
     const Overloaded start{
         [](std::monostate) {},
         [&](const std::shared_ptr<const Animation>& clip) {
-          Replace(index, ClipVoice(clip, Loop::kRepeat, {}), {}, context);
+          Replace(index, ClipVoice(clip, WayToLoop(*clip), {}), {}, context);
         },
         [&](const std::shared_ptr<const BlendSpace>& space) {
           Replace(index, BlendVoice(space), {}, context);
@@ -110,7 +110,10 @@ Outcome Stack::PlayLeaf(int machine, int leaf, Time fade, const Context& context
   if (state.loop == Loop::kOnce &&
       std::holds_alternative<std::shared_ptr<const Animation>>(state.source)) {
     if (Playing(kOneShot)) return {.declined = kOneShotPlaying};
-    return StartShot(kOneShot, *StateVoice(state, {}), fade, fade, context);
+    Outcome outcome = StartShot(kOneShot, *StateVoice(state, {}), fade, fade, context);
+    slots_[kOneShot].shot_machine = static_cast<int16_t>(machine);
+    slots_[kOneShot].shot_state = static_cast<int16_t>(leaf);
+    return outcome;
   }
   StartState(kBase, machine, leaf, fade, context);
   const Voice* voice = slots_[kBase].fader.current();

@@ -20,22 +20,6 @@ double Voice::Phase() const {
   return blend() ? blend()->phase() : PartOfPass(clip()->playhead, clip()->playhead.time());
 }
 
-void Voice::Advance(Time step, Speed speed, Presence presence, Effects& effects) {
-  if (blend()) return blend()->Advance(step, speed, presence, effects);
-  ClipPlayer& player = *clip();
-  presence.heard &= player.clock != ClipPlayer::Clock::kStopped;
-  player.playhead.Advance(player.clock == ClipPlayer::Clock::kOwn ? step : Time::zero(), speed,
-                          presence, effects);
-}
-
-void Voice::Emit(float weight, Speed speed, const Emission& emission) const {
-  if (blend()) return blend()->Emit(weight, speed, emission);
-  const ClipPlayer& player = *clip();
-  const bool still = player.clock == ClipPlayer::Clock::kStopped ||
-                     (player.clock == ClipPlayer::Clock::kOwn && player.playhead.resting(speed));
-  player.playhead.Emit(weight, still ? 0 : speed.factor(), emission);
-}
-
 void Voice::Silence(float weight, Events& events) {
   blend() ? blend()->Silence(weight, events) : clip()->playhead.Silence(weight, events);
 }

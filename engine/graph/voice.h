@@ -38,9 +38,7 @@ class Voice {
   Handle handle() const { return blend() ? blend()->handle() : clip()->playhead.handle(); }
   bool loops() const { return blend() || clip()->playhead.loop() != Loop::kOnce; }
 
-  bool single_pose() const {
-    return blend() ? blend()->single_pose() : clip()->playhead.period() == Time::zero();
-  }
+  bool single_pose() const { return clip() && clip()->playhead.period() == Time::zero(); }
 
   // A blend space's clips are all additive, or none is.
   bool additive() const {
@@ -76,5 +74,21 @@ class Voice {
   Speed speed_;
   float weight_at_start_ = 0;  // Of its fader's present fade.
 };
+
+inline void Voice::Advance(Time step, Speed speed, Presence presence, Effects& effects) {
+  if (blend()) return blend()->Advance(step, speed, presence, effects);
+  ClipPlayer& player = *clip();
+  presence.heard &= player.clock != ClipPlayer::Clock::kStopped;
+  player.playhead.Advance(player.clock == ClipPlayer::Clock::kOwn ? step : Time::zero(), speed,
+                          presence, effects);
+}
+
+inline void Voice::Emit(float weight, Speed speed, const Emission& emission) const {
+  if (blend()) return blend()->Emit(weight, speed, emission);
+  const ClipPlayer& player = *clip();
+  const bool still = player.clock == ClipPlayer::Clock::kStopped ||
+                     (player.clock == ClipPlayer::Clock::kOwn && player.playhead.resting(speed));
+  player.playhead.Emit(weight, still ? 0 : speed.factor(), emission);
+}
 
 }  // namespace posed

@@ -1,6 +1,8 @@
+set(kernels blend_kernel.cc gap_kernel.cc mix_kernel.cc model_kernel.cc reach_kernel.cc)
+
 posed_library(pose
-  SOURCES adjustments.cc blend_kernel.cc evaluator.cc gap.cc gap_kernel.cc mask.cc mix_kernel.cc model_kernel.cc 
-          recipe.cc skinning.cc reversal.cc steps.cc two_bone.cc vector_target.cc
+  SOURCES adjustments.cc evaluator.cc gap.cc mask.cc recipe.cc reversal.cc skinning.cc steps.cc
+          vector_target.cc ${kernels}
   PUBLIC posed::asset
   PRIVATE hwy::hwy)
 
@@ -8,5 +10,4 @@ posed_library(pose
 # processor with SSSE3 and no SSE4 is too rare to be worth a target, and gets the scalar kernels.
 target_compile_definitions(posed_pose PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
-set_source_files_properties(blend_kernel.cc gap_kernel.cc mix_kernel.cc model_kernel.cc PROPERTIES
-  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -1,6 +1,8 @@
 // Adjustments touch a few joints each, so they work on the local pose one joint at a time, and
-// find what they need of model space by walking up the hierarchy.
+// find what they need of model space by walking up the hierarchy. IK is dear enough to have a
+// kernel.
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -8,7 +10,6 @@
 
 #include "engine/core/overloaded.h"
 #include "engine/pose/steps.h"
-#include "engine/pose/two_bone.h"
 
 namespace posed {
 namespace {
@@ -40,9 +41,6 @@ class Joints {
   Joints(const Skeleton& skeleton, kernels::LocalPose pose)
       : skeleton_(skeleton), layout_(skeleton.layout()), pose_(pose) {}
 
-  const Skeleton& skeleton() const { return skeleton_; }
-  int Parent(int joint) const { return skeleton_.parents()[joint]; }
-
   Vec3 Translation(int joint) const {
     return Linear(layout_.translation_block(joint / kRowLanes), joint % kRowLanes);
   }
@@ -60,24 +58,11 @@ class Joints {
          pose_.scaled ? Linear(layout_.scale_block(group), joint % kRowLanes) : Vec3(1)});
   }
 
-  // In the space of `ancestor`, which may be the joint itself. kNoJoint stands for model space.
-  Affine Within(int joint, int ancestor = kNoJoint) const {
-    if (joint == ancestor) return {};
-    Affine matrix = Local(joint);
-    while ((joint = Parent(joint)) != ancestor) matrix = Local(joint) * matrix;
+  // The model matrix of its parent.
+  Affine SpaceOf(int joint) const {
+    Affine matrix;
+    while ((joint = skeleton_.parents()[joint]) != kNoJoint) matrix = Local(joint) * matrix;
     return matrix;
-  }
-
-  // The model matrix of its parent. The last is remembered, since legs and arms come in pairs.
-  const Affine& SpaceOf(int joint) {
-    if (Parent(joint) != known_) known_matrix_ = Within(known_ = Parent(joint));
-    return known_matrix_;
-  }
-
-  // Call this before changing a joint, unless SpaceOf was last asked about it or an ancestor.
-  void Forget() {
-    known_ = kNoJoint;
-    known_matrix_ = {};
   }
 
   void SetTranslation(int joint, Vec3 translation) const {
@@ -106,68 +91,32 @@ class Joints {
   const Skeleton& skeleton_;
   const PoseLayout layout_;
   kernels::LocalPose pose_;
-  int known_ = kNoJoint;
-  Affine known_matrix_;
 };
 
-void Make(const Offset& offset, Joints& joints) {
+void Make(const Offset& offset, const Joints& joints) {
   const Vec3 by = DirectionWithin(joints.SpaceOf(offset.joint), offset.by);
   joints.SetTranslation(offset.joint, joints.Translation(offset.joint) + by);
 }
 
-void Make(const Turn& turn, Joints& joints) {
+void Make(const Turn& turn, const Joints& joints) {
   joints.Rotate(turn.joint, TurnWithin(joints.SpaceOf(turn.joint), turn.by));
 }
 
-void Make(const Orient& orient, Joints& joints) {
-  const Affine& parent = joints.SpaceOf(orient.joint);
+void Make(const Orient& orient, const Joints& joints) {
+  const Affine parent = joints.SpaceOf(orient.joint);
   const Quat now = Decompose(parent * joints.Local(orient.joint)).rotation;
   Quat turn = orient.rotation * glm::conjugate(now);
   if (orient.weight < 1) turn = Slerp(kNoRotation, turn, orient.weight);
   joints.Rotate(orient.joint, TurnWithin(parent, turn));
 }
 
-void Make(const SetLocal& set, Joints& joints) {
-  joints.Forget();
+void Make(const SetLocal& set, const Joints& joints) {
   joints.SetTranslation(set.joint, set.translation);
   joints.SetRotation(set.joint, set.rotation);
 }
 
-// How the chain is bent at rest, in the space of its upper joint.
-Vec3 HingeAtRest(const Skeleton& skeleton, const Chain& chain) {
-  const std::span<const Affine> rest = skeleton.rest_model();
-  const Vec3 mid = PointWithin(rest[chain.upper], rest[chain.mid].origin);
-  const Vec3 end = PointWithin(rest[chain.upper], rest[chain.end].origin);
-  const Vec3 hinge = glm::cross(mid, end - mid);
-  return glm::length(hinge) > 1e-3F * glm::dot(mid, mid) ? hinge : Vec3(0);
-}
-
-// It solves in the space of the upper joint's parent, so no scale above the chain can upset it.
-void Make(const Reach& reach, Joints& joints) {
-  const auto [upper, mid, end] = reach.chain;
-  const Affine& space = joints.SpaceOf(upper);
-  const Affine above_mid = joints.Within(joints.Parent(mid), joints.Parent(upper));
-  const Affine below_mid = joints.Within(joints.Parent(end), joints.Parent(mid));
-  TwoBones bones{joints.Translation(upper), TransformPoint(above_mid, joints.Translation(mid)),
-                 TransformPoint(above_mid, TransformPoint(below_mid, joints.Translation(end)))};
-  if (bones.straight()) {
-    const Affine local = joints.Local(upper);
-    const float handedness = glm::dot(local.x, glm::cross(local.y, local.z)) < 0 ? -1 : 1;
-    bones.hinge =
-        TransformDirection(local, HingeAtRest(joints.skeleton(), reach.chain)) * handedness;
-  }
-  const Vec3 target =
-      PointWithin(space, reach.target) * reach.weight + bones.end * (1 - reach.weight);
-  if (!IsFinite(target)) return;
-  const TwoBoneTurns turns = SolveTwoBones(
-      bones, target, reach.has_pole ? std::optional(PointWithin(space, reach.pole)) : std::nullopt,
-      reach.weight);
-  joints.Rotate(mid, TurnWithin(above_mid, turns.mid));
-  joints.Rotate(upper, turns.upper);
-}
-
 // Takes the run of pins at the front of `adjustments`, and returns its length.
-size_t MakePins(std::span<const Adjustment> adjustments, Joints& joints) {
+size_t MakePins(std::span<const Adjustment> adjustments, const Joints& joints) {
   std::array<SetLocal, Pin::kMaxRun> before;
   size_t count = 0;
   for (; count < std::min(adjustments.size(), before.size()); ++count) {
@@ -189,19 +138,50 @@ size_t MakePins(std::span<const Adjustment> adjustments, Joints& joints) {
   return count;
 }
 
+// Makes those at the front of `left` up to the first Reach, which it takes too and returns.
+const Reach* MakeUntilReach(std::span<const Adjustment>& left, const Joints& joints) {
+  const Reach* found = nullptr;
+  const Overloaded make{
+      [&](const Reach& reach) {
+        found = &reach;
+        return size_t{1};
+      },
+      [&](const Pin&) { return MakePins(left, joints); },
+      [&](const auto& adjustment) {
+        Make(adjustment, joints);
+        return size_t{1};
+      },
+  };
+  while (found == nullptr && !left.empty()) left = left.subspan(std::visit(make, left.front()));
+  return found;
+}
+
+// Solves them together, as far as they have the same chain.
+void Solve(const Skeleton& skeleton, std::span<kernels::Reaching> actors) {
+  while (!actors.empty()) {
+    const Chain chain = actors.front().reach->chain;
+    const auto others = std::ranges::partition(
+        actors, [&](const kernels::Reaching& actor) { return actor.reach->chain == chain; });
+    kernels::SolveReaches(skeleton, {actors.begin(), others.begin()});
+    actors = others;
+  }
+}
+
 }  // namespace
 
-void RunAdjustments(const Recipe& recipe, kernels::LocalPose pose) {
-  Joints joints(*recipe.skeleton, pose);
-  for (std::span<const Adjustment> left = recipe.adjustments; !left.empty();) {
-    const Overloaded make{
-        [&](const Pin&) { return MakePins(left, joints); },
-        [&](const auto& adjustment) {
-          Make(adjustment, joints);
-          return size_t{1};
-        },
-    };
-    left = left.subspan(std::visit(make, left.front()));
+void RunAdjustments(std::span<const Recipe> recipes, std::span<const kernels::LocalPose> poses) {
+  const Skeleton& skeleton = *recipes.front().skeleton;
+  std::array<std::span<const Adjustment>, kernels::kBatch> left;
+  std::ranges::transform(recipes, left.begin(), &Recipe::adjustments);
+  std::array<kernels::Reaching, kernels::kBatch> reaching;
+  for (;;) {
+    size_t count = 0;
+    for (size_t i = 0; i < recipes.size(); ++i) {
+      const Reach* reach = MakeUntilReach(left[i], Joints(skeleton, poses[i]));
+      if (reach != nullptr) reaching[count++] = {reach, poses[i]};
+    }
+    if (count == 0) return;
+    Solve(skeleton, std::span(reaching).first(count));
   }
 }
 

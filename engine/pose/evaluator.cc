@@ -53,14 +53,19 @@ void Evaluator::EvaluateBatch(std::span<const Recipe> recipes,
   Grow(scratch_, kernels::ScratchRows(skeleton.layout()));
 
   std::array<LocalPose, kBatch> poses;
+  bool adjusted = false;
+  for (size_t i = 0; i < recipes.size(); ++i) {
+    poses[i] = RunSteps(recipes[i], &poses_[i * rows]);
+    adjusted |= !recipes[i].adjustments.empty();
+  }
+  if (adjusted) RunAdjustments(recipes, poses);
+
   std::array<Affine*, kBatch> models{};
   size_t count = 0;
   for (size_t i = 0; i < recipes.size(); ++i) {
-    const LocalPose pose = RunSteps(recipes[i], &poses_[count * rows]);
-    if (!recipes[i].adjustments.empty()) RunAdjustments(recipes[i], pose);
-    WriteLocal(skeleton, pose, outputs[i]);
+    WriteLocal(skeleton, poses[i], outputs[i]);
     if (outputs[i].model.empty()) continue;
-    poses[count] = pose;
+    poses[count] = poses[i];
     models[count++] = outputs[i].model.data();
   }
   kernels::ToModel(skeleton, std::span(poses).first(count), std::span(models).first(count),

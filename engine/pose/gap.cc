@@ -79,12 +79,12 @@ Gap::Gap(std::span<const Row> rows) : parts_(&Recycler()) {
   }
 }
 
-Settle Gap::After(Time elapsed, Time settle_time) const {
+Settle Gap::After(Time elapsed, Time settle_time, float gain) const {
   const double part = std::min(1.0, ToSeconds(elapsed) / ToSeconds(settle_time));
   // A critically damped spring never arrives. This ends it smoothly, and stays within 0.5% of it.
   const double fourth = (part * part) * (part * part);
   const double taper = (1 - fourth * fourth) * (1 - fourth * fourth);
-  const double decay = Exp(-kDecay * part) * taper;
+  const double decay = Exp(-kDecay * part) * taper * gain;
   return {this, static_cast<float>((1 + kDecay * part) * decay),
           static_cast<float>(ToSeconds(elapsed) * decay)};
 }

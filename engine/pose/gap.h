@@ -49,7 +49,7 @@ class Gap {
   size_t bytes() const { return sizeof(*this) + parts().size_bytes(); }
 
   // The step for so long after the cut. Nothing is left at `settle_time`, which is above zero.
-  Settle After(Time elapsed, Time settle_time) const;
+  Settle After(Time elapsed, Time settle_time, float gain = 1) const;
 
  private:
   std::pmr::vector<Part> parts_;

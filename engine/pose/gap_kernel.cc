@@ -19,8 +19,6 @@ constexpr float kFastestTurn = 25;
 // The w of a turn by 170 degrees.
 constexpr float kNearlyOpposite = 0.087F;
 
-HWY_INLINE V Dot(const Vectors& a, const Vectors& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-
 // The turn from `after` to `before`, of unit length.
 HWY_INLINE Quats TurnBetween(const Row* before, const Row* after, int lane) {
   return WithLength(LoadQuats(before, lane) * Conjugate(LoadQuats(after, lane)), Splat(1));

@@ -46,6 +46,15 @@ bool FollowTurns(const Row* one, const Row* other, std::span<Row> turns);
 
 void AddGap(const Skeleton& skeleton, const Settle& settle, LocalPose& pose);
 
+// One actor's IK chain.
+struct Reaching {
+  const Reach* reach = nullptr;
+  LocalPose pose;
+};
+
+// All have the same chain. An actor gets the same bits alone as in company.
+void SolveReaches(const Skeleton& skeleton, std::span<const Reaching> actors);
+
 // Fills in the scales of a pose that had none.
 void MakeScaled(const Skeleton& skeleton, LocalPose& pose);
 

@@ -119,6 +119,60 @@ HWY_INLINE Vectors operator*(const Vectors& v, V factor) {
   return {v.x * factor, v.y * factor, v.z * factor};
 }
 
+HWY_INLINE Vectors Axis(Vec3 v) { return {Splat(v.x), Splat(v.y), Splat(v.z)}; }
+
+HWY_INLINE V Dot(const Vectors& a, const Vectors& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+HWY_INLINE V Length(const Vectors& v) { return hn::Sqrt(Dot(v, v)); }
+
+HWY_INLINE Vectors Cross(const Vectors& a, const Vectors& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+HWY_INLINE Vectors Select(hn::Mask<D> where, const Vectors& a, const Vectors& b) {
+  return {hn::IfThenElse(where, a.x, b.x), hn::IfThenElse(where, a.y, b.y),
+          hn::IfThenElse(where, a.z, b.z)};
+}
+
+HWY_INLINE Quats Select(hn::Mask<D> where, const Quats& a, const Quats& b) {
+  return {hn::IfThenElse(where, a.x, b.x), hn::IfThenElse(where, a.y, b.y),
+          hn::IfThenElse(where, a.z, b.z), hn::IfThenElse(where, a.w, b.w)};
+}
+
+struct Matrices {
+  Vectors x, y, z, origin;
+};
+
+// With Scaled, this is ToAffine operation for operation.
+HWY_INLINE Matrices Compose(const Vectors& translation, const Quats& q) {
+  const V one = Splat(1);
+  const V s = Splat(2) / Dot(q, q);
+  const V xs = q.x * s, ys = q.y * s, zs = q.z * s;
+  const V xx = q.x * xs, yy = q.y * ys, zz = q.z * zs;
+  const V xy = q.x * ys, xz = q.x * zs, yz = q.y * zs;
+  const V wx = q.w * xs, wy = q.w * ys, wz = q.w * zs;
+  return {{one - (yy + zz), xy + wz, xz - wy},
+          {xy - wz, one - (xx + zz), yz + wx},
+          {xz + wy, yz - wx, one - (xx + yy)},
+          translation};
+}
+
+HWY_INLINE Matrices Scaled(const Matrices& m, const Vectors& scale) {
+  return {m.x * scale.x, m.y * scale.y, m.z * scale.z, m.origin};
+}
+
+HWY_INLINE Vectors Rotate(const Matrices& m, const Vectors& v) {
+  return m.x * v.x + m.y * v.y + m.z * v.z;
+}
+
+HWY_INLINE Vectors Apply(const Matrices& m, const Vectors& point) {
+  return Rotate(m, point) + m.origin;
+}
+
+HWY_INLINE Matrices operator*(const Matrices& parent, const Matrices& child) {
+  return {Rotate(parent, child.x), Rotate(parent, child.y), Rotate(parent, child.z),
+          Apply(parent, child.origin)};
+}
+
 }  // namespace posed::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -39,10 +39,6 @@ using V4 = hn::Vec<D4>;
 
 constexpr int kMatrixRows = 12;
 
-struct Matrices {
-  Vectors x, y, z, origin;
-};
-
 HWY_INLINE Matrices LoadMatrices(const Row* rows) {
   return {LoadVectors(rows, 0), LoadVectors(rows + 3, 0), LoadVectors(rows + 6, 0),
           LoadVectors(rows + 9, 0)};
@@ -55,26 +51,11 @@ HWY_INLINE void StoreMatrices(const Matrices& m, Row* rows, int lane) {
   Store(m.origin, rows + 9, lane);
 }
 
-// ToAffine, operation for operation. `scale` is null for none.
-HWY_INLINE Matrices Compose(const Row* translation, const Row* rotation, const Row* scale,
-                            int lane) {
-  const Quats q = LoadQuats(rotation, lane);
-  const V one = Splat(1);
-  const V s = Splat(2) / Dot(q, q);
-  const V xs = q.x * s, ys = q.y * s, zs = q.z * s;
-  const V xx = q.x * xs, yy = q.y * ys, zz = q.z * zs;
-  const V xy = q.x * ys, xz = q.x * zs, yz = q.y * zs;
-  const V wx = q.w * xs, wy = q.w * ys, wz = q.w * zs;
-  Matrices m{{one - (yy + zz), xy + wz, xz - wy},
-             {xy - wz, one - (xx + zz), yz + wx},
-             {xz + wy, yz - wx, one - (xx + yy)},
-             LoadVectors(translation, lane)};
-  if (scale != nullptr) {
-    m.x = m.x * Load(scale[0], lane);
-    m.y = m.y * Load(scale[1], lane);
-    m.z = m.z * Load(scale[2], lane);
-  }
-  return m;
+// `scale` is null for none.
+HWY_INLINE Matrices ComposeRows(const Row* translation, const Row* rotation, const Row* scale,
+                                int lane) {
+  const Matrices m = Compose(LoadVectors(translation, lane), LoadQuats(rotation, lane));
+  return scale != nullptr ? Scaled(m, LoadVectors(scale, lane)) : m;
 }
 
 // Swaps rows and columns within each 128-bit part of four vectors.
@@ -133,10 +114,6 @@ HWY_INLINE void Scatter(const Quats& floats, float* const* actors, size_t offset
   StoreParts(four.w, actors + 3, offset);
 }
 
-HWY_INLINE Vectors Rotate(const Matrices& m, const Vectors& v) {
-  return m.x * v.x + m.y * v.y + m.z * v.z;
-}
-
 // Up to kWidth actors. A joint's twelve scratch rows hold first its local transform, then its
 // matrix.
 void ToModelTogether(const Skeleton& skeleton, std::span<LocalPose> poses,
@@ -168,12 +145,8 @@ void ToModelTogether(const Skeleton& skeleton, std::span<LocalPose> poses,
     fetched += kMatrixRows;
 
     Row* rows = scratch + joint * kMatrixRows;
-    Matrices m = Compose(rows, rows + 3, scaled ? rows + 7 : nullptr, 0);
-    if (parents[joint] != kNoJoint) {
-      const Matrices parent = LoadMatrices(scratch + parents[joint] * kMatrixRows);
-      m = {Rotate(parent, m.x), Rotate(parent, m.y), Rotate(parent, m.z),
-           Rotate(parent, m.origin) + parent.origin};
-    }
+    Matrices m = ComposeRows(rows, rows + 3, scaled ? rows + 7 : nullptr, 0);
+    if (parents[joint] != kNoJoint) m = LoadMatrices(scratch + parents[joint] * kMatrixRows) * m;
     StoreMatrices(m, rows, 0);
   }
 
@@ -188,8 +161,8 @@ void ToModelAlone(const Skeleton& skeleton, const LocalPose& pose, Affine* model
     const Row* translation = pose.rows + layout.first_row(layout.translation_block(group));
     const Row* scale = pose.rows + layout.first_row(layout.scale_block(group));
     for (int lane = 0; lane < kRowLanes; lane += kWidth) {
-      StoreMatrices(Compose(translation, pose.rows + group * kRotationRows,
-                            pose.scaled ? scale : nullptr, lane),
+      StoreMatrices(ComposeRows(translation, pose.rows + group * kRotationRows,
+                                pose.scaled ? scale : nullptr, lane),
                     scratch + group * kMatrixRows, lane);
     }
   }

@@ -9,7 +9,8 @@ namespace posed {
 // `rows` has room for kMaxStackDepth poses. The result is in the first.
 kernels::LocalPose RunSteps(const Recipe& recipe, Row* rows);
 
-// One that cannot be made, as under a scale of zero, changes nothing.
-void RunAdjustments(const Recipe& recipe, kernels::LocalPose pose);
+// For up to kBatch recipes of one skeleton. One that cannot be made, as under a scale of zero,
+// changes nothing.
+void RunAdjustments(std::span<const Recipe> recipes, std::span<const kernels::LocalPose> poses);
 
 }  // namespace posed

@@ -125,7 +125,8 @@ class Puppet {
     const DVec3 is = Rotation(upper) * glm::inverse(before) * glm::cross(a, b);
     const DVec3 wanted = glm::cross(DVec3(reach.pole) - root, goal);
     const double sign = glm::dot(glm::cross(is, wanted), goal) < 0 ? -1 : 1;
-    TurnBy(upper, sign * Angle(is, wanted) * reach.weight, goal);
+    const DQuat roll = glm::angleAxis(sign * Angle(is, wanted), glm::normalize(goal));
+    TurnTo(upper, Between(DQuat(1, 0, 0, 0), roll, reach.weight) * Rotation(upper));
   }
 
  private:

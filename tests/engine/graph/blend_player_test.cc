@@ -204,6 +204,14 @@ TEST_F(BlendTest, RootMotionIsBlendedByWeightAndASamplesSpeedCounts) {
   EXPECT_TRUE(Near(actor().view().placement.position, {0, 0, 13}));
 }
 
+TEST_F(BlendTest, SeekingGivesNoRootMotion) {
+  Do(command::SetRootMotion{RootMotionMode::kApplied});
+  Select("travel", 0);
+  Do(Seek{0.5, true});
+  Run(6);
+  EXPECT_TRUE(Near(actor().view().placement.position, {0, 0, 0.1}));
+}
+
 TEST_F(BlendTest, SmoothingFollowsTheParameterExponentially) {
   Select("smooth", 0);
   Do(SetParameter{"x", 50.0});  // It heads for the hull, and not for what lies beyond.
@@ -224,8 +232,27 @@ TEST_F(BlendTest, ASinglePoseDoesNotHurryThePhase) {
   Select("poses", 0.5);
   EXPECT_NEAR(HeightAfter(30), (7 + 0.5) / 2, kClose);
   Do(SetParameter{"x", 0.0});
-  EXPECT_NEAR(HeightAfter(100), 7, kClose);
-  EXPECT_NEAR(blend().phase(), 0.5, 1e-9);
+  EXPECT_NEAR(HeightAfter(15), 7, kClose);
+  EXPECT_NEAR(blend().phase(), 0.75, 1e-9);  // Alone, it takes a second over a pass.
+}
+
+TEST(BlendPlayer, AStateThatPlaysOneHasExitTimesAndHandsOnItsPhase) {
+  constexpr std::string_view kMachine = R"(
+parameters: {x: float}
+blend_spaces: {s: {parameters: x, samples: [{clip: pose, at: 0}, {clip: long, at: 1}]}}
+machines:
+  m:
+    states: {move: {blend_space: s}, next: rise}
+    transitions: [{from: move, to: next, exit_time: 0.25, sync: true, duration: 0}]
+base: {machine: m})";
+  for (const auto& [x, ticks] : {std::pair(0.0, 15), {1, 30}}) {
+    GraphStage stage(kMachine,
+                     {MakeClip("pose", {Moves(kLeg, {{0, {1, 7, 0}}})}), Rises("long", 0, 2, 2)});
+    stage.Do(SetParameter{"x", x});
+    stage.Run(ticks);
+    EXPECT_EQ(stage.state(), "move");
+    EXPECT_NEAR(stage.HeightAfter(15), 0.5, kClose);
+  }
 }
 
 TEST(BlendPlayer, AnyCutOfTimeInEitherDirectionEndsInOnePlace) {

@@ -168,6 +168,34 @@ TEST_F(InertializationTest, ATransitionCanAskForItWhateverTheSwitchAndWhereverIt
   }
 }
 
+TEST_F(InertializationTest, ALayersGapFollowsItsWeightAndEndsWithIt) {
+  Do(command::RunMachine{"m", "", "top", 0});
+  Do(command::Trigger{"go"});
+  Run(3);
+  Do(command::SetLayerWeight{"top", 0.5});
+  EXPECT_NEAR(height(), 15 - 5 * Left(0.1), kClose);
+  Do(command::StopLayer{"top", 0.05});
+  EXPECT_NEAR(height(), 15 - 5 * Left(0.1), kClose);
+  EXPECT_NEAR(HeightAfter(3), 10, kClose);
+  EXPECT_TRUE(layer().idle());
+}
+
+TEST_F(InertializationTest, AClipThatIsPushedOutOfAFadeLeavesNoJumpInScalesOrCurves) {
+  Do(SetInertialization{false});
+  Do(LoopClip{"odd", "", 0});
+  for (const char* clip : {"twenty", "hundred"}) {
+    Do(LoopClip{clip, "", 0.1});
+    Run(clip[0] == 't' ? 5 : 1);
+  }
+  const Pose before = pose();
+  ASSERT_GT(before.curves[0], 0.1);
+  Do(LoopClip{"fast", "", 1});
+  Do(command::Seek{0.5});
+  EXPECT_EQ(base().fader.voices().size(), Fader::kMaxVoices);
+  EXPECT_NEAR(pose().curves[0], before.curves[0], 1e-4);
+  EXPECT_TRUE(Near(pose().local[kLeg].scale, before.local[kLeg].scale));
+}
+
 TEST_F(InertializationTest, AnInterruptionFoldsIntoOneGap) {
   for (int tick = 0; tick < 100; ++tick) {
     Do(LoopClip{tick % 2 == 0 ? "twenty" : "ten", "", 1});

@@ -40,6 +40,7 @@ machines:
       short: short
       long: long
       held: pose
+      paced: {{clip: rise, loop: once, speed: pace}}
       inner: {{machine: nested, speed: 2}}
     transitions: [{}]
   nested:
@@ -244,6 +245,15 @@ TEST(Machine, AParameterDrivesAStatesSpeed) {
   EXPECT_NEAR(stage.HeightAfter(10), 0.5, kClose);
   stage.Do(SetParameter{"pace", -0.5});
   EXPECT_NEAR(stage.HeightAfter(12), 0.4, kClose);
+}
+
+TEST(Machine, ItDoesSoToAStateThatPlaysAsAOneShot) {
+  GraphStage stage = Running("");
+  stage.Do(SetParameter{"pace", 0.0});
+  stage.Do(PlayState{"paced", "", 0});
+  EXPECT_NEAR(stage.HeightAfter(10), 0, kClose);
+  stage.Do(SetParameter{"pace", 3.0});
+  EXPECT_NEAR(stage.HeightAfter(10), 0.5, kClose);
 }
 
 TEST(Machine, AWindowOfAStateThatIsCutIsInterrupted) {

@@ -38,6 +38,15 @@ TEST(Base, LoopingAClipRestartsIt) {
   EXPECT_NEAR(stage.HeightAfter(6), 0.5, kClose);
 }
 
+TEST(Base, AClipThatSaysSoPingPongsHoweverItIsStarted) {
+  Clip sway = Rises("sway", 0, 1);
+  sway.loop = Loop::kPingPong;
+  GraphStage stage("base: {clip: sway}", {sway});
+  EXPECT_NEAR(stage.HeightAfter(75), 0.75, kClose);
+  stage.Do(LoopClip{.clip = "sway", .fade = 0});
+  EXPECT_NEAR(stage.HeightAfter(75), 0.75, kClose);
+}
+
 TEST(Base, AFadeAskedForOnEveryTickIsNotRestarted) {
   GraphStage stage;
   for (int tick = 1; tick <= 12; ++tick) {
@@ -162,6 +171,14 @@ TEST(OneShot, StoppingIsImmediateOrFadesFromTheVisiblePose) {
   EXPECT_EQ(stage.Told(), (Lines{"15 whoosh", "24 open hit", "37 cut hit", "37 stopped swing"}));
 }
 
+TEST(OneShot, StoppingOneThatHasEndedLeavesItsFadeAlone) {
+  GraphStage stage;
+  stage.Do(PlayOneShot{.clip = "ten", .fade_out = 0.1});
+  stage.Run(60);
+  stage.Do(StopOneShot{5});
+  EXPECT_NEAR(stage.HeightAfter(3), 5, kClose);
+}
+
 TEST(OneShot, ItTakesOverEventsAndRootMotionAsItHidesTheBase) {
   Clip walk = Travels("walk", 1);
   walk.events = {{0.5, "step"}};
@@ -201,7 +218,8 @@ TEST(DrivenOneShot, TheCallerOwnsTheClockAndItHoldsUntilStopped) {
   EXPECT_TRUE(stage.Declines(PlayOneShot{"ten"}));
   EXPECT_EQ(stage.Told(), (Lines{"31 whoosh", "31 open hit", "32 close hit"}));
   stage.Do(DriveOneShot{-1});
-  EXPECT_NEAR(stage.height(), 20, kClose);
+  EXPECT_NEAR(stage.HeightAfter(1), 20, kClose);
+  EXPECT_EQ(stage.Told(), (Lines{"232 open hit", "232 close hit", "232 whoosh"}));
   stage.Do(StopOneShot{0});
   EXPECT_EQ(stage.height(), 0);
 }

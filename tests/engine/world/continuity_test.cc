@@ -164,6 +164,31 @@ TEST(Continuity, NorDoesOneBetweenPosesThatPassThroughBeingHalfATurnApart) {
   }
 }
 
+TEST(Continuity, NorDoesSuchAFadeWithinTheMixer) {
+  const Clip spin = MakeClip("spin", {Turns(kArm, {{0, Rz(120)}, {0.5, Rz(180)}, {1, Rz(240)}})});
+  Tracker tracker(GraphStick("version: 1", {spin}));
+  tracker.stage().Do(command::Play{"rise"});
+  tracker.Tick();
+  for (int tick = 0; tick < 950; ++tick) {
+    ASSERT_LT(tracker.Apply(command::SwitchTo{"spin", 0.9}), 1e-3);
+    ASSERT_LT(tracker.Tick().speed, 20) << tick;
+  }
+}
+
+TEST(Continuity, NorDoesAPoseOverrideAsItTakesOverFromIkAndGivesBack) {
+  Tracker tracker(Subject("cross_fade", 1));
+  const Handle leg = tracker.stage().Do(command::AddIkChain{"thigh_l", "shin_l", "foot_l"});
+  tracker.stage().Do(command::SetIk{leg, DVec3(0.2, 0.5, 0.3), 1, DVec3(1, 0.5, 1)});
+  tracker.Tick();
+  const command::SetPoseOverride fallen{{{"hips", {0, 0.2, 0}, Rx(-90)}}, 1, 0.3};
+  for (const int ticks : {100, 100, 400, 400}) {
+    const bool down = tracker.stage().actor().posture()->override_weight() > 0.3F;
+    EXPECT_LT(tracker.Apply(down ? command::Action(command::ClearPoseOverride{0.3}) : fallen),
+              1e-4);
+    for (int tick = 0; tick < ticks; ++tick) ASSERT_LT(tracker.Tick().speed, 15) << tick;
+  }
+}
+
 TEST(Continuity, AFadeWithNoTimeDoesJumpAndTheseTestsWouldSeeIt) {
   Tracker tracker(Subject("cross_fade", 0));
   tracker.stage().Do(command::Trigger{"t3"});

@@ -195,6 +195,16 @@ TEST_F(PostureTest, ASocketIncludesEveryStepAndThePlacement) {
   EXPECT_TRUE(Near(grip.scale, {2, 2, 2}));
 }
 
+TEST(Garment, ItComesLastAndASocketOnItFollows) {
+  Stage stage(GraphStick(R"(
+garments: {tail: {chains: [[arm, hand]], stiffness: 0, damping: 0.5}}
+sockets: {tip: {joint: hand}})"));
+  stage.Do(SetNodeOffset{"root", {5, 0, 0}});
+  stage.Do(SetNodeRotation{"arm", Rz(100)});
+  stage.Run(600);
+  EXPECT_TRUE(Near(TakeReadings(stage.actor()).sockets.at(0).position, {5, 0, 0}, 0.01));
+}
+
 TEST_F(PostureTest, APoseOverrideIsBlendedInAndOutAndBonesKeepTheirLength) {
   Do(Place{{.position = DVec3(0, 0, 5)}});
   const SetPoseOverride ragdoll{
