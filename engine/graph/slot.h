@@ -26,7 +26,9 @@ class Settling {
   Time fresh_duration() const { return elapsed_ == Time::zero() ? duration_ : Time::zero(); }
 
   void Advance(Time step) {
-    if (active() && (elapsed_ += step) >= duration_) *this = {};
+    if (!active()) return;
+    elapsed_ += step;
+    if (!active()) *this = {};
   }
 
   // A layer's gap is part of the layer, and follows its weight.

@@ -82,9 +82,9 @@ bool Stack::Change(int index, std::optional<Voice> voice, Fade fade, const Conte
     fade = {};
   } else if (fade.duration == Time::zero()) {
     slot.settling = {};
-  } else if ((voice && slot.fader.Full()) || slot.settling.left() > fade.duration) {
-    // A voice that is pushed out leaves a gap. And no gap may outlast the fade from its voice.
-    settle_time = fade.duration;
+  } else if ((voice && slot.fader.Full()) || slot.settling.left() > InPlaceOfFade(fade.duration)) {
+    // A voice that is pushed out leaves a gap. And an old gap has to go along with its voice.
+    settle_time = InPlaceOfFade(fade.duration);
   }
   {
     const Cut cut(*this, index, settle_time, context,
@@ -114,7 +114,7 @@ bool Stack::WillReverse(int index, Time duration, const Context& context) const 
 bool Stack::AvoidReversal(int index, const Context& context) {
   Fader& fader = slots_[index].fader;
   if (!WillReverse(index, fader.fade_left(), context)) return false;
-  const Cut cut(*this, index, fader.fade_left(), context, Gap::Extent::kEverything);
+  const Cut cut(*this, index, InPlaceOfFade(fader.fade_left()), context, Gap::Extent::kEverything);
   fader.Finish(context.events);
   return true;
 }

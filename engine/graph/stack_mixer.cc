@@ -30,7 +30,7 @@ Result<Outcome> Stack::FadeInMixer(Command command, bool takes_base, const Conte
       std::same_as<Command, command::SwitchTo> || std::same_as<Command, command::CrossFade>;
   if (kCrossFades && mixer_.BeginsFade(fade) && WillReverse(kBase, fade, context)) {
     OpenSlot(kBase, context.graph());
-    const Cut cut(*this, kBase, fade, context, Gap::Extent::kEverything);
+    const Cut cut(*this, kBase, InPlaceOfFade(fade), context, Gap::Extent::kEverything);
     mixer_.FinishFades(fade, context.events);
   }
   return outcome;

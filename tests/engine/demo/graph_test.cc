@@ -195,6 +195,7 @@ TEST_F(RunningMannequin, LooksWhereItAimsAndLeavesItsFeet) {
   for (const Vec2 aim : {Vec2(60, 40), Vec2(-30, 0), Vec2(25, -30), Vec2(-45, 15), Vec2(170, 0)}) {
     Set("aim_yaw", aim.x);
     Set("aim_pitch", aim.y);
+    Run(40);                                       // For the smoothing.
     Do(command::Seek{.to = 0, .by_phase = true});  // Where the idle looks straight ahead.
     Run(1);
     EXPECT_TRUE(Near(Model("head").z, Heading(std::min(aim.x, 60.0F), aim.y), Radians(4)));

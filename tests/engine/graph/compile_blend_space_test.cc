@@ -130,7 +130,7 @@ TEST_F(BlendSpaces, EveryClipMeetsItsMarkersExactlyAtTheKnots) {
     }
     const BlendSpace space = Must(Synced(clips));
     ASSERT_EQ(space.knots.size(), beats + 2);
-    for (const auto& [animation, speed, times] : space.samples) {
+    for (const auto& [animation, speed, times, marked] : space.samples) {
       const auto period = static_cast<double>(animation->timeline().period().count());
       ASSERT_EQ(times.size(), space.knots.size());
       EXPECT_TRUE(std::ranges::is_sorted(times));

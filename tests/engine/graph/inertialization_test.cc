@@ -176,6 +176,7 @@ TEST_F(InertializationTest, ALayersGapFollowsItsWeightAndEndsWithIt) {
   EXPECT_NEAR(height(), 15 - 5 * Left(0.1), kClose);
   Do(command::StopLayer{"top", 0.05});
   EXPECT_NEAR(height(), 15 - 5 * Left(0.1), kClose);
+  EXPECT_NEAR(HeightAfter(3), 10, 0.1 * 5);
   EXPECT_NEAR(HeightAfter(3), 10, kClose);
   EXPECT_TRUE(layer().idle());
 }
