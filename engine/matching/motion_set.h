@@ -1,0 +1,66 @@
+// What a database is built from. Lengths are in the skeleton's units, and times in seconds.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/asset/animation.h"
+#include "engine/matching/constraint.h"
+
+namespace posed::matching {
+
+// A stretch of an animation. A set may take several from one.
+struct MotionClip {
+  std::shared_ptr<const Animation> animation;  // Never null.
+  double begin = 0;
+  std::optional<double> end{};  // By default, the animation's.
+  Tags tags = 0;
+  bool loops = false;  // From `end` to `begin`.
+};
+
+// Features that are normalized and weighted together. All are in the root's frame.
+struct FeatureGroup {
+  enum class Kind : uint8_t {
+    kPositions,        // x, y and z of each joint.
+    kVelocities,       // The same, over the ground, in a second.
+    kFuturePositions,  // x and z of the root at each future time.
+    kFutureFacings,    // x and z of the root's +Z at each future time.
+  };
+
+  Kind kind = Kind::kPositions;
+  std::vector<std::string> joints{};  // Paths or unique names. The future has none.
+  float weight = 1;                   // Multiplies differences, so its square multiplies costs.
+};
+
+// A foot is planted while one of its joints, such as the ankle or the toe, is slow and low.
+struct ContactSettings {
+  std::vector<std::vector<std::string>> feet{};
+  // Slow is under this, or under `speed_share` of the root's speed: a runner's foot never rests.
+  float speed = 0.4F;
+  float speed_share = 0.25F;
+  float height = 0.1F;  // Above the lowest that the joint gets in its clip.
+};
+
+struct MotionSet {
+  std::vector<MotionClip> clips{};
+  std::vector<FeatureGroup> features{};
+  std::vector<double> future_times{1.0 / 3, 2.0 / 3, 1};  // Increasing.
+  double rate = 60;                                       // Frames a second.
+  // No search lands this near the end of a clip that does not loop, except on its first frame.
+  double tail = 0.25;
+  ContactSettings contacts{};
+};
+
+// The feet's positions and velocities, the hips' velocity, and the future: 27 numbers with three
+// future times.
+std::vector<FeatureGroup> DefaultFeatures(const std::string& left_foot,
+                                          const std::string& right_foot, const std::string& hips);
+
+// Everything but its joints' names and its size.
+Status Validate(const MotionSet& set, const Skeleton& skeleton);
+
+}  // namespace posed::matching
