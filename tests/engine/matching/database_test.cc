@@ -229,9 +229,10 @@ TEST(MannequinDatabase, FindsTheContactsThatTheGaitsWereMadeWith) {
   const auto database = MannequinLoops();
   const std::vector<MannequinTiming> timings = MannequinTimings();
   for (int frame = 0; frame < database->frame_count(); ++frame) {
-    const auto [clip, time] = database->PlaceOf(frame);
+    const int clip = database->PlaceOf(frame).clip;
+    const Time time = database->PlaceOf(frame).time;
     for (const int foot : {0, 1}) {
-      const auto down = [&, clip = clip, time = time](Time later) {
+      const auto down = [&](Time later) {
         const double seconds = ToSeconds(database->clips()[clip].Inside(time + later));
         return std::ranges::any_of((foot == 0 ? timings[clip].left : timings[clip].right).contacts,
                                    [&](auto c) { return c.begin <= seconds && seconds <= c.end; });
