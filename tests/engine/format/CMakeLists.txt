@@ -15,6 +15,6 @@ posed_test(character_graph
   SOURCES character_graph_test.cc
   LIBRARIES posed::format posed::graph)
 target_compile_definitions(character_graph_test PRIVATE POSED_DOCS="${PROJECT_SOURCE_DIR}/docs")
-posed_test(mesh
+posed_test(mesh THREADED
   SOURCES gltf_builder.cc mesh_corpus_test.cc mesh_test.cc
   LIBRARIES posed::format posed::pose nlohmann_json::nlohmann_json)
