@@ -1,4 +1,4 @@
-set(messages types clip graph event stack_state actor stack_command procedural_command command)
+set(messages types clip graph event matching stack_state actor stack_command procedural_command command)
 set(services asset_service clip_service world_service stream_service)
 
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)

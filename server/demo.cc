@@ -17,6 +17,10 @@ constexpr uint64_t kUsersActor = 1;
 constexpr uint64_t kSeed = 1;
 constexpr uint64_t kBeatsPerWhim = 20;  // On average, for each actor.
 
+constexpr uint64_t kBeatsPerErrand = 120;
+constexpr double kErrandLeg = 3;  // Seconds.
+constexpr double kErrandTurn = 0.4;
+
 // Metres a second, to the left and ahead.
 struct Gait {
   double x = 0;
@@ -34,7 +38,30 @@ constexpr DVec3 kAnkleOnAStep{0.1, 0.38, 0.3};  // From the actor.
 
 // `posectl watch` draws the first six. A cape costs a pose on every tick, so few others have one.
 bool WearsACape(uint64_t actor) { return actor <= 6 || actor % 10 == 0; }
+bool Matches(uint64_t actor) { return actor % 10 == 3 || actor % 10 == 6; }
 bool StandsAtAStep(uint64_t actor) { return actor % 25 == 4; }
+
+DVec3 HomeOf(uint64_t actor) {
+  const uint64_t row = (actor - 1) / kActorsInARow;
+  return DVec3((actor - 1) % kActorsInARow, 0, row) * DVec3(kSpacing, 0, -kSpacing);
+}
+
+// Out from home, round a corner and back, at a walk or a run. It leaves time to stop.
+command::SetTrajectory Errand(uint64_t actor, Dice& dice) {
+  const double speed = dice.Below(3) == 0 ? 3.4 : kWalk.z;
+  const double heading = dice.Between(-kPi, kPi);
+  const DVec3 home = HomeOf(actor);
+  const DVec3 out = home + Turned(DVec3(0, 0, speed * kErrandLeg), heading);
+  const DVec3 corner = home + Turned(DVec3(0, 0, speed * kErrandLeg), heading + kPi / 3);
+  command::SetTrajectory errand;
+  DVec3 from = home;
+  for (double time = 0; const DVec3& to : {out, corner, home}) {
+    // Without the first of these it would turn all the way along.
+    errand.points.push_back({time + kErrandTurn, from + (to - from) * (kErrandTurn / kErrandLeg)});
+    errand.points.push_back({time += kErrandLeg, from = to});
+  }
+  return errand;
+}
 
 // Adds commands for one actor.
 class Cue {
@@ -67,14 +94,17 @@ class Cue {
 Batch Crowd() {
   Batch batch;
   for (uint64_t actor = 1; actor <= kActors; ++actor) {
-    const uint64_t row = (actor - 1) / kActorsInARow;
-    const DVec3 position =
-        DVec3((actor - 1) % kActorsInARow, 0, row) * DVec3(kSpacing, 0, -kSpacing);
+    const DVec3 position = HomeOf(actor);
     Cue cue(batch, actor);
-    // Nobody applies what is reported, so they walk on the spot and the crowd stays together.
-    cue.Add(command::Spawn{"mannequin", {.position = position}, RootMotionMode::kReported});
+    // Nobody applies what is reported, so those walk on the spot and the crowd stays together.
+    cue.Add(command::Spawn{"mannequin",
+                           {.position = position},
+                           Matches(actor) ? RootMotionMode::kApplied : RootMotionMode::kReported});
     if (WearsACape(actor)) cue.Add(command::SetGarment{"cape", true, kWind});
-    if (StandsAtAStep(actor)) {
+    if (Matches(actor)) {
+      cue.Add(command::StartMatching{.fade = 0});
+      cue.Add(command::SetFootLocking{});
+    } else if (StandsAtAStep(actor)) {
       cue.Add(command::SetIk{.chain = "foot_l", .target = position + kAnkleOnAStep});
     } else {
       cue.Move(kGaits[(actor - 1) % kGaits.size()]);
@@ -90,6 +120,10 @@ Batch Whims(uint64_t beat) {
     if (actor == kUsersActor) continue;
     Cue cue(batch, actor);
     cue.Aim(beat);
+    if (Matches(actor)) {
+      if (beat % kBeatsPerErrand == actor % kBeatsPerErrand) cue.Add(Errand(actor, dice));
+      continue;
+    }
     if (dice.Below(kBeatsPerWhim) != 0) continue;
     // Only a wave leaves the feet where they are.
     const uint64_t whim = dice.Below(2 * kTriggers.size());

@@ -8,8 +8,8 @@ posed_library(cli
     output/asset_view.cc output/json.cc output/message_json.cc output/progress.cc output/table.cc
     output/event_text.cc output/terminal.cc output/units.cc
     watch/canvas.cc watch/feed.cc watch/figure.cc watch/live_view.cc watch/news.cc
-    load/graph_scenario.cc local_asset.cc
-    output/graph_view.cc output/graphviz.cc output/stack_view.cc
+    course/course.cc course/plot.cc load/graph_scenario.cc load/matching_scenario.cc local_asset.cc
+    output/graph_view.cc output/graphviz.cc output/matching_view.cc output/stack_view.cc
   PUBLIC posed::asset posed::client posed::convert Threads::Threads
   PRIVATE posed::demo posed::format)
 
@@ -23,7 +23,7 @@ posed_library(script
 target_compile_options(posed_script PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_executable(posectl
-  command_line.cc main.cc commands/mesh.cc
+  command_line.cc main.cc commands/course.cc commands/match.cc commands/mesh.cc
   commands/clip.cc commands/clip_arguments.cc commands/clip_edit.cc commands/clip_read.cc
   commands/actor_arguments.cc commands/file_arguments.cc commands/graph.cc commands/stack.cc
   commands/actor.cc commands/asset.cc commands/drive.cc commands/file.cc commands/load.cc

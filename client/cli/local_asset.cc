@@ -3,7 +3,6 @@
 #include <filesystem>
 
 #include "client/cli/output/progress.h"
-#include "client/cli/output/units.h"
 #include "engine/core/text.h"
 #include "engine/format/import.h"
 #include "proto/convert/assets.h"
@@ -22,9 +21,12 @@ Result<v1::GetAssetResponse> Describe(const std::string& path, SourceAsset sourc
   for (const Clip& clip : source.clips) order.push_back(clip.name);
 
   Progress progress;
-  progress.Show("Baking " + Counted(order.size(), "clip"));
+  const auto show = [&](std::string_view task, double part) {
+    constexpr uint64_t kSteps = 100;
+    progress.Show(fmt::format("Preparing {}", task), static_cast<uint64_t>(part * kSteps), kSteps);
+  };
   const std::filesystem::path file(path);
-  auto made = Character::Create(MakeName(file.stem().string()), std::move(source));
+  auto made = Character::Create(MakeName(file.stem().string()), std::move(source), show);
   // The graph's errors name their file already, and the baker's do not.
   const bool placed = made || made.error().message.starts_with(file.filename().string());
   const auto character = POSED_TRY(placed ? made : Within(path, made));

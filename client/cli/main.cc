@@ -11,10 +11,12 @@ int main(int argc, char** argv) {
     AddWorldCommands(program);
     AddDriveCommands(program);
     AddStackCommands(program);
+    AddMatchCommands(program);
     AddApplyCommand(program);
     AddActorCommands(program);
     AddGraphCommand(program);
     AddWatchCommand(program);
+    AddCourseCommand(program);
     AddLoadCommand(program);
     AddRunCommand(program);
   });

@@ -4,6 +4,12 @@
 
 namespace posed::client {
 
+void Batch::Write(const Vector& from, v1::Vec3& to) {
+  to.set_x(from[0]);
+  to.set_y(from[1]);
+  to.set_z(from[2]);
+}
+
 v1::Spawn& Batch::Spawn(uint64_t actor, std::string asset) {
   v1::Spawn& spawn = *Add(actor).mutable_spawn();
   spawn.set_asset(std::move(asset));

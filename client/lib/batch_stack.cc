@@ -5,15 +5,6 @@
 #include "posed/client/batch.h"
 
 namespace posed::client {
-namespace {
-
-void Set(const Vector& from, v1::Vec3& to) {
-  to.set_x(from[0]);
-  to.set_y(from[1]);
-  to.set_z(from[2]);
-}
-
-}  // namespace
 
 void Batch::SetNumber(uint64_t actor, std::string parameter, double value) {
   v1::SetParameter& change = *Add(actor).mutable_set_parameter();
@@ -100,7 +91,7 @@ v1::BeginDrivenOneShot& Batch::BeginDrivenOneShot(uint64_t actor, std::string cl
 void Batch::DriveOneShot(uint64_t actor, double time, const Vector& translation) {
   v1::DriveOneShot& drive = *Add(actor).mutable_drive_one_shot();
   drive.set_time(time);
-  Set(translation, *drive.mutable_translation());
+  Write(translation, *drive.mutable_translation());
 }
 
 v1::StopOneShot& Batch::StopOneShot(uint64_t actor) { return *Add(actor).mutable_stop_one_shot(); }
@@ -129,7 +120,7 @@ v1::Inertialize& Batch::Inertialize(uint64_t actor) { return *Add(actor).mutable
 void Batch::SetNodeOffset(uint64_t actor, std::string node, const Vector& offset) {
   v1::SetNodeOffset& change = *Add(actor).mutable_set_node_offset();
   change.set_node(std::move(node));
-  Set(offset, *change.mutable_offset());
+  Write(offset, *change.mutable_offset());
 }
 
 v1::Quat& Batch::SetNodeRotation(uint64_t actor, std::string node, float weight) {
@@ -150,7 +141,7 @@ void Batch::AddIkChain(uint64_t actor, std::string upper, std::string mid, std::
 v1::SetIk& Batch::SetIk(uint64_t actor, std::string chain, const std::optional<Vector>& target) {
   v1::SetIk& goal = *Add(actor).mutable_set_ik();
   goal.set_name(std::move(chain));
-  if (target) Set(*target, *goal.mutable_target());
+  if (target) Write(*target, *goal.mutable_target());
   return goal;
 }
 

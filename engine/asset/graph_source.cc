@@ -67,6 +67,13 @@ class SourceHasher {
   POSED_HASH_MEMBERS(BlendSample, clip, at, speed)
   POSED_HASH_MEMBERS(SyncMarker, payload, line)
   POSED_HASH_MEMBERS(BlendSpace, name, id, parameters, smoothing, sync, samples)
+  POSED_HASH_MEMBERS(Takes, clips, from, to, loops, tags, mirrored)
+  POSED_HASH_MEMBERS(Mirror, line, joints, words)
+  POSED_HASH_MEMBERS(Feature, name, kind, joints, weight)
+  POSED_HASH_MEMBERS(Foot, name, joints, chain)
+  POSED_HASH_MEMBERS(MotionSet, name, takes, mirror, features, future_times, rate, feet, locks_feet,
+                     contact_speed, contact_height, interval, margin, settle_time,
+                     velocity_half_life, facing_half_life, turn_rate, pace)
   POSED_HASH_MEMBERS(State, name, play, loop, speed)
   POSED_HASH_MEMBERS(Condition, parameter, comparison, operand)
   POSED_HASH_MEMBERS(Transition, line, from, to, conditions, exit_time, priority, duration, easing,
@@ -88,8 +95,8 @@ class SourceHasher {
 
 uint64_t HashWith(const GraphSource& graph, const std::vector<written::Mask>& masks) {
   return SourceHasher()
-      .All(graph.parameters, masks, graph.blend_spaces, graph.machines, graph.base, graph.layers,
-           graph.sockets, graph.chains, graph.capsules, graph.garments)
+      .All(graph.parameters, masks, graph.blend_spaces, graph.motion_sets, graph.machines,
+           graph.base, graph.layers, graph.sockets, graph.chains, graph.capsules, graph.garments)
       .value();
 }
 
@@ -105,6 +112,8 @@ uint64_t Hash(const GraphSource& graph) {
   return std::max<uint64_t>(1, HashWith(graph, graph.masks));
 }
 
+uint64_t Hash(const written::MotionSet& set) { return SourceHasher().All(set).value(); }
+
 std::optional<written::Line> FindMention(const GraphSource& graph, std::string_view clip) {
   const auto plays = [&](const written::Play& play) {
     return play.kind == written::Play::Kind::kClip && play.name.text == clip;
@@ -112,6 +121,11 @@ std::optional<written::Line> FindMention(const GraphSource& graph, std::string_v
   for (const written::BlendSpace& space : graph.blend_spaces) {
     for (const written::BlendSample& sample : space.samples) {
       if (sample.clip.text == clip) return sample.clip.line;
+    }
+  }
+  for (const written::MotionSet& set : graph.motion_sets) {
+    for (const written::Takes& takes : set.takes) {
+      if (takes.clips.text == clip) return takes.clips.line;
     }
   }
   for (const written::Machine& machine : graph.machines) {
@@ -137,6 +151,10 @@ GraphSource Scaled(GraphSource graph, float scale) {
   }
   for (written::Garment& garment : graph.garments) {
     if (garment.thickness) *garment.thickness *= scale;
+  }
+  for (written::MotionSet& set : graph.motion_sets) {
+    if (set.contact_speed) *set.contact_speed *= scale;
+    if (set.contact_height) *set.contact_height *= scale;
   }
   return graph;
 }

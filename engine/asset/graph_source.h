@@ -43,7 +43,7 @@ struct Factor {
 
 // What a state, the base or a layer plays.
 struct Play {
-  enum class Kind : uint8_t { kNothing, kClip, kBlendSpace, kMachine };
+  enum class Kind : uint8_t { kNothing, kClip, kBlendSpace, kMotionSet, kMachine };
 
   Kind kind = Kind::kNothing;
   Name name{};
@@ -77,6 +77,58 @@ struct BlendSpace {
   double smoothing = 0;            // Seconds.
   std::vector<SyncMarker> sync{};
   std::vector<BlendSample> samples{};  // At least one.
+};
+
+using NamePair = std::array<Name, 2>;
+
+// One line of a motion set's clips.
+struct Takes {
+  Name clips;  // A name, or a pattern.
+  std::optional<ClipTime> from{};
+  std::optional<ClipTime> to{};
+  std::optional<bool> loops{};
+  std::vector<Name> tags{};
+  bool mirrored = true;  // If the set has a mirror.
+};
+
+struct Mirror {
+  Line line{};
+  std::vector<NamePair> joints{};  // Both of a pair may have one '*'.
+  std::vector<NamePair> words{};   // Tags, and the texts of events.
+};
+
+struct Feature {
+  Name name;
+  FeatureKind kind = FeatureKind::kPositions;
+  std::vector<Name> joints{};
+  float weight = 1;
+};
+
+struct Foot {
+  Name name;
+  std::vector<Name> joints{};  // At least one.
+  std::optional<Name> chain{};
+};
+
+// What is left out has the default of matching::DatabaseSource or matching::Tuning.
+struct MotionSet {
+  Name name;
+  std::vector<Takes> takes{};  // At least one.
+  std::optional<Mirror> mirror{};
+  std::vector<Feature> features{};  // By default, those of a walker on `feet`.
+  std::vector<double> future_times{};
+  std::optional<double> rate{};
+  std::vector<Foot> feet{};
+  bool locks_feet = false;
+  std::optional<double> contact_speed{};
+  std::optional<double> contact_height{};
+  std::optional<double> interval{};
+  std::optional<double> margin{};
+  std::optional<double> settle_time{};
+  std::optional<double> velocity_half_life{};
+  std::optional<double> facing_half_life{};
+  std::optional<double> turn_rate{};  // Degrees a second.
+  std::optional<double> pace{};
 };
 
 struct State {
@@ -186,6 +238,7 @@ struct GraphSource {
   std::vector<written::Parameter> parameters;
   std::vector<written::Mask> masks;
   std::vector<written::BlendSpace> blend_spaces;
+  std::vector<written::MotionSet> motion_sets;
   std::vector<written::Machine> machines;
   written::Play base;
   std::vector<written::Layer> layers;
@@ -200,6 +253,7 @@ struct GraphSource {
 
 // Leaves out `file`, `document` and lines. Zero if it declares nothing that an actor could use.
 uint64_t Hash(const GraphSource& graph);
+uint64_t Hash(const written::MotionSet& set);
 
 // A line that names the clip, if any does.
 std::optional<written::Line> FindMention(const GraphSource& graph, std::string_view clip);

@@ -16,4 +16,12 @@ enum class Easing : uint8_t { kLinear, kSmooth, kEaseIn, kEaseOut };
 // Which transitions may start before one is over.
 enum class InterruptedBy : uint8_t { kAny, kHigherPriority, kNone };
 
+// What motion matching compares. All are in the root's frame.
+enum class FeatureKind : uint8_t {
+  kPositions,        // x, y and z of each joint.
+  kVelocities,       // The same, over the ground, in a second.
+  kFuturePositions,  // x and z of the root at each future time.
+  kFutureFacings,    // x and z of the root's +Z at each future time.
+};
+
 }  // namespace posed

@@ -4,7 +4,7 @@ file(READ mannequin.yaml MANNEQUIN_YAML)
 configure_file(mannequin_yaml.h.in mannequin_yaml.h @ONLY)
 
 posed_library(demo
-  SOURCES body.cc footwork.cc gait.cc gestures.cc mannequin.cc spline.cc take.cc
+  SOURCES body.cc footwork.cc gait.cc gestures.cc maneuvers.cc mannequin.cc spline.cc take.cc
   PUBLIC posed::asset
   PRIVATE posed::format)
 target_include_directories(posed_demo PRIVATE ${PROJECT_BINARY_DIR})

@@ -59,6 +59,11 @@ struct Arm {
   double grip = 0;   // The fingers, towards the palm.
 };
 
+// How the mannequin stands. The print is the left foot's.
+inline constexpr Arm kHangingArm{
+    .twist = -8, .spread = 7, .swing = -2, .elbow = 16, .wrist = 4, .grip = 25};
+inline constexpr Placement kStandingPrint{{0.12, 0, -0.03}, 8};
+
 // In the world, so that a foot stays where it is put however the root moves.
 struct Foot {
   DVec3 ankle{0};

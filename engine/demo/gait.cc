@@ -15,13 +15,26 @@ double Effort(const Gait& gait, const RootPath& path, double frame) {
   return std::min(speed * kFrameRate / glm::length(gait.velocity), 1.0);
 }
 
+template <typename T>
+T Mix(T standing, T moving, double effort) {
+  return standing + (moving - standing) * effort;
+}
+
+Arm Carry(Arm arm, double effort) {
+  for (const auto angle : {&Arm::twist, &Arm::spread, &Arm::swing, &Arm::elbow, &Arm::grip}) {
+    arm.*angle = Mix(kHangingArm.*angle, arm.*angle, effort);
+  }
+  return arm;
+}
+
 Footstep PlaceStep(const Gait& gait, const RootPath& path, Side side, double strike) {
   Footstep step = gait.step;
   for (double* time : {&step.strike, &step.flat, &step.peel, &step.lift}) *time += strike;
   const double middle = (step.strike + step.lift) / 2;
   const double effort = Effort(gait, path, middle);
-  step.print.position *= DVec3(Outward(side), 1, effort);
-  step.print.yaw *= Outward(side);
+  step.print.position =
+      Mix(kStandingPrint.position, step.print.position, effort) * DVec3(Outward(side), 1, 1);
+  step.print.yaw = Mix(kStandingPrint.yaw, step.print.yaw, effort) * Outward(side);
   step.print = path(middle) * step.print;
   step.strike_pitch *= effort;
   step.lift_pitch *= effort;
@@ -59,7 +72,7 @@ void MoveBody(const Gait& gait, double phase, double effort, Controls& body) {
   for (const Side side : kSides) {
     const double own_phase = phase + 0.5 * static_cast<int>(side);
     const double swing = at(gait.arm_swing, own_phase);
-    Arm& arm = body.arms[side] = gait.arm;
+    Arm& arm = body.arms[side] = Carry(gait.arm, effort);
     arm.swing += swing;
     arm.reach += 0.15 * swing;
     arm.twist -= 0.2 * swing;  // The leading hand comes in towards the middle.

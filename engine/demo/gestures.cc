@@ -14,7 +14,8 @@ constexpr double kNever = 1000;
 
 // A foot in the idle's stance, `ahead` metres from where the take starts.
 Footstep Standing(Side side, double ahead = 0) {
-  return {.print = {{0.12 * Outward(side), 0, ahead - 0.03}, 8 * Outward(side)},
+  const auto [place, yaw] = kStandingPrint;
+  return {.print = {{place.x * Outward(side), 0, place.z + ahead}, yaw * Outward(side)},
           .strike = kLongAgo,
           .flat = kLongAgo + 1,
           .peel = kNever - 1,
@@ -41,7 +42,7 @@ Footstep Landing(Footstep step, double strike, double flat, double pitch) {
 // The gestures are offsets from this.
 void Stand(Controls& body) {
   body.shift = {0, -0.008, 0};
-  body.arms.fill({.twist = -8, .spread = 7, .swing = -2, .elbow = 16, .wrist = 4, .grip = 25});
+  body.arms.fill(kHangingArm);
 }
 
 // Reads curves at one frame.

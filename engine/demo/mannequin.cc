@@ -5,6 +5,7 @@
 
 #include "engine/demo/gait.h"
 #include "engine/demo/gestures.h"
+#include "engine/demo/maneuvers.h"
 #include "engine/demo/mannequin_yaml.h"
 #include "engine/demo/take.h"
 #include "engine/format/character_graph.h"
@@ -18,24 +19,26 @@ constexpr double kAimYaw = 60;
 constexpr double kAimPitch = 40;
 
 std::vector<Take> Takes() {
-  return {Idle(),
-          Cycle("walk", Walk()),
-          Cycle("run", Run()),
-          Cycle("walk_back", WalkBack()),
-          Cycle("step_left", SideStep(kLeft)),
-          Cycle("step_right", SideStep(kRight)),
-          Jump(),
-          WaveHello(),
-          Attack(),
-          Aim("aim_level", 0, 0),
-          Aim("aim_up", 0, kAimPitch),
-          Aim("aim_down", 0, -kAimPitch),
-          Aim("aim_left", kAimYaw, 0),
-          Aim("aim_right", -kAimYaw, 0),
-          Aim("aim_up_left", kAimYaw, kAimPitch),
-          Aim("aim_up_right", -kAimYaw, kAimPitch),
-          Aim("aim_down_left", kAimYaw, -kAimPitch),
-          Aim("aim_down_right", -kAimYaw, -kAimPitch)};
+  std::vector<Take> takes = {Idle(),
+                             Cycle("walk", Walk()),
+                             Cycle("run", Run()),
+                             Cycle("walk_back", WalkBack()),
+                             Cycle("step_left", SideStep(kLeft)),
+                             Cycle("step_right", SideStep(kRight)),
+                             Jump(),
+                             WaveHello(),
+                             Attack(),
+                             Aim("aim_level", 0, 0),
+                             Aim("aim_up", 0, kAimPitch),
+                             Aim("aim_down", 0, -kAimPitch),
+                             Aim("aim_left", kAimYaw, 0),
+                             Aim("aim_right", -kAimYaw, 0),
+                             Aim("aim_up_left", kAimYaw, kAimPitch),
+                             Aim("aim_up_right", -kAimYaw, kAimPitch),
+                             Aim("aim_down_left", kAimYaw, -kAimPitch),
+                             Aim("aim_down_right", -kAimYaw, -kAimPitch)};
+  std::ranges::move(Maneuvers(), std::back_inserter(takes));
+  return takes;
 }
 
 MannequinTiming::Interval InSeconds(FrameRange range) {

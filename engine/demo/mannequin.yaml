@@ -45,6 +45,26 @@ blend_spaces:
       - {clip: aim_down_left, at: [60, -40]}
       - {clip: aim_down_right, at: [-60, -40]}
 
+# For StartMatching. Turns to the right are the mirror images of those to the left.
+motion_sets:
+  locomotion:
+    clips:
+      - {clip: idle, mirror: false, tags: stand}
+      - {clip: stand_turn, tags: stand}
+      - {clip: walk, mirror: false, tags: walk}
+      - {clip: "walk_st*", tags: walk}
+      - {clip: "walk_turn*", tags: walk}
+      - {clip: walk_back, mirror: false, tags: walk}
+      - {clip: "step_*", mirror: false, tags: [walk, sideways]}
+      - {clip: run, mirror: false, tags: run}
+      - {clip: "run_*", tags: run}
+    mirror:
+      joints: {"*_l": "*_r"}
+      words: {footstep_left: footstep_right}
+    feet:
+      left: {joints: [foot_l, toe_l], chain: foot_l}
+      right: {joints: [foot_r, toe_r], chain: foot_r}
+
 machines:
   main:
     default: move

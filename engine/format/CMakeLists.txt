@@ -4,7 +4,7 @@ posed_library(format
           character.cc character_clips.cc character_components.cc character_files.cc
           character_maps.cc character_plan.cc character_rig.cc character_settings.cc folder.cc glob.cc
           character_graph.cc character_graph_body.cc character_graph_machines.cc
-          character_graph_values.cc
+          character_graph_matching.cc character_graph_values.cc character_rest.cc
           labels.cc meshopt.cc repair.cc uri.cc warnings.cc
           yaml.cc yaml_tree.cc
           rekey.cc tml_asset.cc tml_reader.cc tml_syntax.cc tml_writer.cc

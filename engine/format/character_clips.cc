@@ -174,13 +174,13 @@ class ClipReader {
       reference.stored_deltas = POSED_TRY(how.Choice<bool>({{"rest", false}, {"deltas", true}}));
     }
 
-    // Differences are from the rest pose that the clip was made on. TML has none, and clips of
-    // different rigs meet only on the character's.
+    // Differences are from the rest pose that the clip was made on. TML has none, clips of
+    // different rigs meet only on the character's, and a rest pose that it names overrides theirs.
     const File& file = *draft.plan.file;
     const bool one_rig = !other || other->plan.file == &file || other->map == draft.map;
     Clip clip = draft.clip;
     std::shared_ptr<const Skeleton> skeleton = rig_->skeleton;
-    if (file.skeleton && one_rig) {
+    if (file.skeleton && one_rig && !rig_->reposed) {
       skeleton = POSED_TRY(Within(how.place(), Convert(*file.skeleton, draft.basis)));
       clip.map.clear();
       if (other) other->clip.map.clear();

@@ -4,6 +4,7 @@
 
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
+#include "engine/core/wildcard.h"
 #include "engine/format/bvh.h"
 #include "engine/format/detect.h"
 #include "engine/format/encoding.h"
@@ -61,7 +62,7 @@ Result<const File*> Files::Load(std::string_view path) {
 
 Result<const File*> Files::Open(const Yaml& path) {
   const std::string wanted = POSED_TRY(ReadPath(path));
-  if (format::IsGlob(wanted)) {
+  if (HasWildcard(wanted)) {
     return path.Refuse("{} is a glob, but one file is needed here; 'clip_files' takes globs",
                        Quoted(wanted));
   }
@@ -79,7 +80,7 @@ Result<const File*> Files::Open(const Yaml& path) {
 
 Result<std::vector<const File*>> Files::OpenAll(const Yaml& pattern) {
   const std::string glob = POSED_TRY(ReadPath(pattern));
-  if (!format::IsGlob(glob)) return std::vector{POSED_TRY(Open(pattern))};
+  if (!HasWildcard(glob)) return std::vector{POSED_TRY(Open(pattern))};
   std::vector<const File*> files;
   for (const std::string_view path : paths_) {
     if (!HoldsClips(path) || !format::MatchesGlob(glob, path)) continue;

@@ -7,6 +7,7 @@
 #include "engine/core/text.h"
 #include "engine/format/character_graph_body.h"
 #include "engine/format/character_graph_machines.h"
+#include "engine/format/character_graph_matching.h"
 #include "engine/format/character_graph_values.h"
 #include "engine/format/character_settings.h"
 
@@ -113,8 +114,8 @@ Result<std::optional<written::Reference>> ReadReference(const Yaml& reference) {
 }
 
 Result<written::Layer> ReadLayer(const Yaml& entry) {
-  POSED_TRY(
-      entry.CheckKeys({"mode", "mask", "reference", "weight", "clip", "blend_space", "machine"}));
+  POSED_TRY(entry.CheckKeys(
+      {"mode", "mask", "reference", "weight", "clip", "blend_space", "motion_set", "machine"}));
   written::Layer layer{NameOf(entry)};
   layer.additive =
       POSED_TRY(entry["mode"].Choice<bool>({{"override", false}, {"additive", true}}, false));
@@ -141,8 +142,9 @@ Result<std::shared_ptr<const GraphSource>> Read(std::string_view file, const Yam
   graph->parameters = POSED_TRY(ReadEach(root["parameters"], ReadParameter));
   graph->masks = POSED_TRY(ReadEach(root["masks"], ReadMask));
   graph->blend_spaces = POSED_TRY(ReadBlendSpaces(root["blend_spaces"]));
+  graph->motion_sets = POSED_TRY(ReadEach(root["motion_sets"], ReadMotionSet));
   graph->machines = POSED_TRY(ReadEach(root["machines"], ReadMachine));
-  POSED_TRY(root["base"].CheckKeys({"clip", "blend_space", "machine"}));
+  POSED_TRY(root["base"].CheckKeys({"clip", "blend_space", "motion_set", "machine"}));
   graph->base = POSED_TRY(ReadPlay(root["base"]));
   graph->layers = POSED_TRY(ReadEach(root["layers"], ReadLayer));
   graph->sockets = POSED_TRY(ReadEach(root["sockets"], ReadSocket));

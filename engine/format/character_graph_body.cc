@@ -12,12 +12,7 @@ namespace {
 constexpr double kLargest = 1000;
 constexpr Range kSize{0, kLargest};
 
-// Each is nothing if absent.
-Result<std::optional<float>> ReadSetting(const Yaml& number, Range range) {
-  if (!number.present()) return std::nullopt;
-  return static_cast<float>(POSED_TRY(ReadNumber(number, range)));
-}
-
+// Nothing if absent.
 Result<std::optional<Vec3>> ReadVector(const Yaml& vector) {
   if (!vector.present()) return std::nullopt;
   std::array<float, 3> v{};

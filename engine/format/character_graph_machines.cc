@@ -153,7 +153,7 @@ Result<written::State> ReadState(const Yaml& entry) {
     state.play = {written::Play::Kind::kClip, *ReadName(entry, "clip")};
     return state;
   }
-  POSED_TRY(entry.CheckKeys({"clip", "blend_space", "machine", "loop", "speed"}));
+  POSED_TRY(entry.CheckKeys({"clip", "blend_space", "motion_set", "machine", "loop", "speed"}));
   state.play = POSED_TRY(ReadPlay(entry));
   state.loop = POSED_TRY(ReadLoop(entry["loop"]));
   if (state.loop && state.play.kind != written::Play::Kind::kClip) {

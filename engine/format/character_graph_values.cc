@@ -1,5 +1,7 @@
 #include "engine/format/character_graph_values.h"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "engine/core/text.h"
@@ -22,6 +24,11 @@ Result<double> ReadNumber(const Yaml& number, Range range, std::optional<double>
   // Adding zero turns -0 into 0.
   if (read && *read >= range.low && *read <= range.high) return *read + 0.0;
   return number.Mismatch(fmt::format("a number from {} to {}", range.low, range.high));
+}
+
+Result<std::optional<double>> ReadSetting(const Yaml& number, Range range) {
+  if (!number.present()) return std::nullopt;
+  return POSED_TRY(ReadNumber(number, range));
 }
 
 Result<int64_t> ReadInteger(const Yaml& number, Range range, int64_t fallback) {
@@ -48,19 +55,26 @@ Result<written::Factor> ReadFactor(const Yaml& factor, Range range) {
 
 Result<written::Play> ReadPlay(const Yaml& entry) {
   using Kind = written::Play::Kind;
+  struct Key {
+    std::string_view text;
+    std::string_view noun;
+    Kind kind;
+  };
+  constexpr std::array<Key, 4> kKeys = {{{"clip", "clip", Kind::kClip},
+                                         {"blend_space", "blend space", Kind::kBlendSpace},
+                                         {"motion_set", "motion set", Kind::kMotionSet},
+                                         {"machine", "machine", Kind::kMachine}}};
   written::Play play;
   for (const Yaml& value : POSED_TRY(entry.Map())) {
-    const Kind kind = value.key() == "clip"          ? Kind::kClip
-                      : value.key() == "blend_space" ? Kind::kBlendSpace
-                      : value.key() == "machine"     ? Kind::kMachine
-                                                     : Kind::kNothing;
-    if (kind == Kind::kNothing) continue;
+    const auto key = std::ranges::find(kKeys, value.key(), &Key::text);
+    if (key == kKeys.end()) continue;
     if (play.kind != Kind::kNothing) {
-      return value.Refuse("{} may have only one of 'clip', 'blend_space' and 'machine'",
-                          Quoted(entry.key()));
+      return value.Refuse(
+          "{} may have only one of 'clip', 'blend_space', 'motion_set' and 'machine'",
+          Quoted(entry.key()));
     }
-    play.kind = kind;
-    play.name = POSED_TRY(ReadName(value, kind == Kind::kBlendSpace ? "blend space" : value.key()));
+    play.kind = key->kind;
+    play.name = POSED_TRY(ReadName(value, key->noun));
   }
   return play;
 }

@@ -30,12 +30,13 @@ Result<std::vector<written::Name>> ReadNames(const Yaml& one_or_many, std::strin
 
 // Without a fallback, an absent value is an error.
 Result<double> ReadNumber(const Yaml& number, Range range, std::optional<double> fallback = {});
+Result<std::optional<double>> ReadSetting(const Yaml& number, Range range);  // Nothing if absent.
 Result<int64_t> ReadInteger(const Yaml& number, Range range, int64_t fallback);
 
 // A number, a parameter, or {parameter: NAME, times: NUMBER}. By default 1.
 Result<written::Factor> ReadFactor(const Yaml& factor, Range range);
 
-// The "clip", "blend_space" or "machine" of a map, which may have none of them.
+// The "clip", "blend_space", "motion_set" or "machine" of a map, which may have none of them.
 Result<written::Play> ReadPlay(const Yaml& entry);
 
 // Reads each entry of a map whose keys are names.

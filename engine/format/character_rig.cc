@@ -5,6 +5,7 @@
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
 #include "engine/format/character_components.h"
+#include "engine/format/character_rest.h"
 #include "engine/format/labels.h"
 
 namespace posed::character {
@@ -74,7 +75,8 @@ Result<Joint> ReadExtraNode(const Yaml& node, Outline& outline) {
 }
 
 Result<Rig> ReadSkeleton(const Yaml& entry, Files& files) {
-  if (!entry.is_scalar()) POSED_TRY(entry.CheckKeys({"file", "scale", "up", "forward"}));
+  if (!entry.is_scalar())
+    POSED_TRY(entry.CheckKeys({"file", "scale", "up", "forward", "rest", "facing"}));
   Rig rig;
   rig.basis = POSED_TRY(ReadBasis(entry, {}));
   rig.file = POSED_TRY(files.Open(FileOf(entry)));
@@ -83,6 +85,8 @@ Result<Rig> ReadSkeleton(const Yaml& entry, Files& files) {
                                 Quoted(rig.file->path));
   }
   rig.skeleton = POSED_TRY(Within(entry.place(), Convert(*rig.file->skeleton, rig.basis)));
+  rig.reposed = entry.is_map() && (entry["rest"].present() || entry["facing"].present());
+  if (rig.reposed) rig.skeleton = POSED_TRY(ReadRest(entry, rig));
   return rig;
 }
 

@@ -12,6 +12,7 @@ struct Rig {
   std::shared_ptr<const Skeleton> skeleton{};  // Converted, with every node and field.
   const File* file = nullptr;                  // Null if it is made of "nodes" alone.
   Basis basis{};                               // Of that file, and by default of the others.
+  bool reposed = false;                        // Its rest pose is not that of the file.
 };
 
 Result<Rig> ReadRig(const Yaml& root, Files& files);

@@ -31,16 +31,17 @@ Status Add(const Yaml& entry, ClipEvent event, Clip& clip) {
   return Within(entry.place(), CheckCount(clip.events.size(), "events", limits::kEvents));
 }
 
+}  // namespace
+
 Result<Vec3> ReadDirection(const Yaml& direction) {
   if (!direction.is_list()) return ReadAxis(direction);
   std::array<float, 3> numbers{};
   POSED_TRY(direction.Numbers(numbers));
   const Vec3 vector(numbers[0], numbers[1], numbers[2]);
-  if (glm::length(vector) <= 1e-3F) return direction.Refuse("'forward' has no direction");
+  if (glm::length(vector) <= 1e-3F)
+    return direction.Refuse("'{}' has no direction", direction.key());
   return glm::normalize(vector);
 }
-
-}  // namespace
 
 Result<ClipTime> ReadClipTime(const Yaml& time) {
   using Unit = ClipTime::Unit;

@@ -12,6 +12,9 @@
 
 namespace posed::character {
 
+// An axis or a list of 3 numbers, as a unit vector.
+Result<Vec3> ReadDirection(const format::Yaml& direction);
+
 // Seconds, "frame N" or "end".
 Result<ClipTime> ReadClipTime(const format::Yaml& time);
 

@@ -8,11 +8,11 @@
 #include "engine/asset/limits.h"
 #include "engine/core/hash.h"
 #include "engine/core/text.h"
+#include "engine/core/wildcard.h"
 #include "engine/format/character.h"
 #include "engine/format/character_files.h"
 #include "engine/format/detect.h"
 #include "engine/format/folder.h"
-#include "engine/format/glob.h"
 #include "engine/format/gltf_buffers.h"
 #include "engine/format/gltf_document.h"
 #include "engine/format/uri.h"
@@ -90,7 +90,7 @@ class Gatherer {
 
   Status AddMatches(const Folder& folder, const std::string& pattern) {
     if (!patterns_.insert(pattern).second) return {};
-    if (!format::IsGlob(pattern)) return AddFile(folder, pattern);
+    if (!HasWildcard(pattern)) return AddFile(folder, pattern);
     for (const std::string& path : POSED_TRY(folder.Glob(pattern))) {
       if (character::HoldsClips(path)) POSED_TRY(AddFile(folder, path));
     }

@@ -7,8 +7,6 @@
 
 namespace posed::format {
 
-bool IsGlob(std::string_view pattern);
-
 // ASCII letter case is ignored. As in a shell, no wildcard matches a name that starts with a dot.
 bool MatchesGlob(std::string_view pattern, std::string_view path);
 

@@ -17,6 +17,7 @@ class BlendPlayer {
               const ParameterSet& parameters, double phase = 0);
 
   const BlendSpace& space() const { return *space_; }
+  const std::shared_ptr<const BlendSpace>& shared_space() const { return space_; }
   Handle handle() const { return handle_; }
   const BlendShares& shares() const { return shares_; }
   double phase() const {

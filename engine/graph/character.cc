@@ -4,10 +4,12 @@
 #include "engine/core/hash.h"
 #include "engine/core/text.h"
 #include "engine/graph/compile.h"
+#include "engine/graph/motion_set.h"
 
 namespace posed {
 
-Result<std::shared_ptr<const Character>> Character::Create(std::string name, SourceAsset source) {
+Result<std::shared_ptr<const Character>> Character::Create(std::string name, SourceAsset source,
+                                                           const Progress& progress) {
   POSED_TRY(CheckName("asset", name));
   std::shared_ptr<Character> character(new Character());
   character->name_ = std::move(name);
@@ -15,8 +17,11 @@ Result<std::shared_ptr<const Character>> Character::Create(std::string name, Sou
   character->warnings_ = std::move(source.warnings);
   character->file_warnings_ = character->warnings_.size();
   character->graph_source_ = std::move(source.graph);
-  for (Clip& clip : source.clips) POSED_TRY(character->Put(std::move(clip)));
-  POSED_TRY(character->Compile());
+  for (double done = 0; Clip & clip : source.clips) {
+    POSED_TRY(character->Put(std::move(clip)));
+    if (progress) progress("clips", ++done / static_cast<double>(source.clips.size()));
+  }
+  POSED_TRY(character->Compile(progress));
   POSED_TRY(character->Seal());
   return character;
 }
@@ -38,15 +43,16 @@ Result<std::shared_ptr<const Character>> Character::WithoutClip(std::string_view
   }
   auto next = std::make_shared<Character>(*this);
   next->animations_.erase(POSED_TRY(Find(clip))->name());
+  POSED_TRY(Within(fmt::format("the graph needs clip {}", Quoted(clip)), next->Compile()));
   POSED_TRY(next->Seal());
   return next;
 }
 
 Result<std::shared_ptr<const Character>> Character::WithGraph(
-    std::shared_ptr<const GraphSource> graph) const {
+    std::shared_ptr<const GraphSource> graph, const Progress& progress) const {
   auto next = std::make_shared<Character>(*this);
   next->graph_source_ = std::move(graph);
-  POSED_TRY(next->Compile());
+  POSED_TRY(next->Compile(progress));
   POSED_TRY(next->Seal());
   return next;
 }
@@ -60,9 +66,12 @@ Status Character::Put(Clip clip) {
   return {};
 }
 
-Status Character::Compile() {
+Status Character::Compile(const Progress& progress) {
   CompiledGraph compiled{std::make_shared<Graph>(), {}};
-  if (graph_source_) compiled = POSED_TRY(CompileGraph(*graph_source_, *skeleton_, animations_));
+  if (graph_source_) {
+    compiled =
+        POSED_TRY(CompileGraph({*graph_source_, *skeleton_, animations_, *graph_, progress}));
+  }
   graph_ = std::move(compiled.graph);
   warnings_.resize(file_warnings_);
   warnings_.insert(warnings_.end(), compiled.warnings.begin(), compiled.warnings.end());
@@ -88,6 +97,7 @@ Status Character::Seal() {
 size_t Character::baked_bytes() const {
   size_t bytes = 0;
   for (const auto& [name, animation] : animations_) bytes += animation->baked_bytes();
+  for (const auto& set : graph_->motion_sets) bytes += set->mirror_bytes + set->database->bytes();
   return bytes;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -18,16 +19,21 @@ class Character {
  public:
   using Animations = std::map<std::string, std::shared_ptr<const Animation>, std::less<>>;
 
-  // Bakes every clip, which takes far longer than a tick.
-  static Result<std::shared_ptr<const Character>> Create(std::string name, SourceAsset source);
+  // Told, on the caller's thread, what is being done and which part of that is over. The last call
+  // for each task has 1.
+  using Progress = std::function<void(std::string_view task, double part)>;
+
+  // Bakes every clip and builds every motion set, which takes far longer than a tick.
+  static Result<std::shared_ptr<const Character>> Create(std::string name, SourceAsset source,
+                                                         const Progress& progress = {});
 
   // The next version, with `clip` added or in place of its namesake. The other clips are shared.
   Result<std::shared_ptr<const Character>> WithClip(Clip clip) const;
   // Refused while the graph names it.
   Result<std::shared_ptr<const Character>> WithoutClip(std::string_view clip) const;
   // Null takes the graph away.
-  Result<std::shared_ptr<const Character>> WithGraph(
-      std::shared_ptr<const GraphSource> graph) const;
+  Result<std::shared_ptr<const Character>> WithGraph(std::shared_ptr<const GraphSource> graph,
+                                                     const Progress& progress = {}) const;
 
   const std::string& name() const { return name_; }
   const Skeleton& skeleton() const { return *skeleton_; }
@@ -35,7 +41,7 @@ class Character {
   const Graph& graph() const { return *graph_; }
   // Those of its files, and then those of its graph.
   const std::vector<std::string>& warnings() const { return warnings_; }
-  size_t baked_bytes() const;
+  size_t baked_bytes() const;  // With its motion sets.
 
   // A hash of the content.
   uint64_t version() const { return version_; }
@@ -46,7 +52,7 @@ class Character {
   Character() = default;
 
   Status Put(Clip clip);
-  Status Compile();
+  Status Compile(const Progress& progress = {});
   Status Seal();
 
   std::string name_;

@@ -16,16 +16,16 @@ Status AddParameters(compile::Context& context) {
 
 }  // namespace
 
-Result<CompiledGraph> CompileGraph(const GraphSource& source, const Skeleton& skeleton,
-                                   const Character::Animations& animations) {
+Result<CompiledGraph> CompileGraph(const CompileJob& job) {
   const auto graph = std::make_shared<Graph>();
-  compile::Context context(source, skeleton, animations, *graph);
+  compile::Context context(job, *graph);
   POSED_TRY(AddParameters(context));
+  POSED_TRY(compile::AddBody(context));
   POSED_TRY(compile::AddBlendSpaces(context));
+  POSED_TRY(compile::AddMotionSets(context));
   POSED_TRY(compile::AddMachines(context));
   POSED_TRY(compile::AddLayers(context));
-  POSED_TRY(compile::AddBody(context));
-  graph->hash = Hash(source);
+  graph->hash = Hash(job.source);
   return CompiledGraph{graph, context.ListWarnings()};
 }
 

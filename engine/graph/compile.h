@@ -16,8 +16,15 @@ struct CompiledGraph {
   std::vector<std::string> warnings;  // In the order of the file.
 };
 
-// Errors and warnings start with a file and a line. The animations are bound to `skeleton`.
-Result<CompiledGraph> CompileGraph(const GraphSource& source, const Skeleton& skeleton,
-                                   const Character::Animations& animations);
+struct CompileJob {
+  const GraphSource& source;
+  const Skeleton& skeleton;
+  const Character::Animations& animations;  // Bound to the skeleton.
+  const Graph& previous;                    // On the same skeleton. It may be empty.
+  const Character::Progress& progress;
+};
+
+// Errors and warnings start with a file and a line.
+Result<CompiledGraph> CompileGraph(const CompileJob& job);
 
 }  // namespace posed

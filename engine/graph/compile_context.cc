@@ -8,18 +8,22 @@ constexpr size_t kMaxWarnings = 100;
 }  // namespace
 
 Result<int> Context::FindJoint(const written::Name& name) const {
-  return At(name.line, skeleton_->Find(name.text));
+  return At(name.line, skeleton().Find(name.text));
 }
 
 Result<std::shared_ptr<const Animation>> Context::FindClip(const written::Name& name) const {
-  const auto found = animations_->find(name.text);
-  if (found != animations_->end()) return found->second;
-  return NotFound("{}: there is no clip {}{}", source_->Place(name.line), Quoted(name.text),
-                  SuggestKey(name.text, *animations_));
+  const auto found = animations().find(name.text);
+  if (found != animations().end()) return found->second;
+  return NotFound("{}: there is no clip {}{}", source().Place(name.line), Quoted(name.text),
+                  SuggestKey(name.text, animations()));
 }
 
 Result<std::shared_ptr<const BlendSpace>> Context::FindBlendSpace(const written::Name& name) const {
   return graph_->blend_spaces[POSED_TRY(Find(graph_->blend_spaces, "blend space", name))];
+}
+
+Result<std::shared_ptr<const MotionSet>> Context::FindMotionSet(const written::Name& name) const {
+  return graph_->motion_sets[POSED_TRY(Find(graph_->motion_sets, "motion set", name))];
 }
 
 Result<int> Context::FindFloat(const written::Name& parameter, std::string_view use) const {
@@ -35,10 +39,10 @@ std::vector<std::string> Context::ListWarnings() const {
   for (const auto& [line, text] : warnings_) {
     if (lines.size() == kMaxWarnings) {
       lines.push_back(fmt::format("{}: {} more warnings from here on are left out",
-                                  source_->Place(line), warnings_.size() - kMaxWarnings));
+                                  source().Place(line), warnings_.size() - kMaxWarnings));
       break;
     }
-    lines.push_back(fmt::format("{}: {}", source_->Place(line), text));
+    lines.push_back(fmt::format("{}: {}", source().Place(line), text));
   }
   return lines;
 }

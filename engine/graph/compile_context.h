@@ -8,26 +8,26 @@
 #include <utility>
 #include <vector>
 
-#include "engine/asset/graph_source.h"
-#include "engine/graph/character.h"
+#include "engine/graph/compile.h"
 
 namespace posed::compile {
 
 // Looks names up, and says on which line something is wrong.
 class Context {
  public:
-  // All must outlive it.
-  Context(const GraphSource& source, const Skeleton& skeleton,
-          const Character::Animations& animations, Graph& graph)
-      : source_(&source), skeleton_(&skeleton), animations_(&animations), graph_(&graph) {}
+  // Both must outlive it.
+  Context(const CompileJob& job, Graph& graph) : job_(&job), graph_(&graph) {}
 
-  const GraphSource& source() const { return *source_; }
-  const Skeleton& skeleton() const { return *skeleton_; }
+  const GraphSource& source() const { return job_->source; }
+  const Skeleton& skeleton() const { return job_->skeleton; }
+  const Character::Animations& animations() const { return job_->animations; }
+  const Graph& previous() const { return job_->previous; }
   Graph& graph() const { return *graph_; }  // As far as it has been compiled.
 
   Result<int> FindJoint(const written::Name& name) const;
   Result<std::shared_ptr<const Animation>> FindClip(const written::Name& name) const;
   Result<std::shared_ptr<const BlendSpace>> FindBlendSpace(const written::Name& name) const;
+  Result<std::shared_ptr<const MotionSet>> FindMotionSet(const written::Name& name) const;
   // `use` is such as "a speed".
   Result<int> FindFloat(const written::Name& parameter, std::string_view use) const;
 
@@ -39,12 +39,12 @@ class Context {
   template <typename T>
   Result<T> At(written::Line line, Result<T> result) const {
     if (result) return result;
-    return Within(source_->Place(line), std::move(result));
+    return Within(source().Place(line), std::move(result));
   }
 
   template <typename... Args>
   Failure Refuse(written::Line line, fmt::format_string<Args...> cause, Args&&... args) const {
-    return Invalid("{}: {}", source_->Place(line), fmt::format(cause, std::forward<Args>(args)...));
+    return Invalid("{}: {}", source().Place(line), fmt::format(cause, std::forward<Args>(args)...));
   }
 
   // Refuses the first of `items` that is past the limit. `things` is a plural.
@@ -62,10 +62,13 @@ class Context {
 
   std::vector<std::string> ListWarnings() const;
 
+  // See Character::Progress.
+  void Report(std::string_view task, double part) const {
+    if (job_->progress) job_->progress(task, part);
+  }
+
  private:
-  const GraphSource* source_;
-  const Skeleton* skeleton_;
-  const Character::Animations* animations_;
+  const CompileJob* job_;
   Graph* graph_;
   std::set<std::pair<written::Line, std::string>> warnings_;
 };
@@ -74,9 +77,10 @@ class Context {
 std::string_view Describe(Parameter::Type type);
 
 // Each adds to the graph, and may look up what those above it added.
+Status AddBody(Context& context);  // Sockets, IK chains, capsules and garments.
 Status AddBlendSpaces(Context& context);
+Status AddMotionSets(Context& context);
 Status AddMachines(Context& context);
 Status AddLayers(Context& context);  // And the base.
-Status AddBody(Context& context);    // Sockets, IK chains, capsules and garments.
 
 }  // namespace posed::compile

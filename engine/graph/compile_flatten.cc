@@ -187,8 +187,11 @@ class Flattener {
     return {};
   }
 
-  Status SetSource(const written::State& source, State& state) const {
-    if (source.play.kind == written::Play::Kind::kBlendSpace) {
+  Status SetSource(const written::State& source, State& state) {
+    if (source.play.kind == written::Play::Kind::kMotionSet) {
+      state.source = POSED_TRY(context_->FindMotionSet(source.play.name));
+      machine_.matches = true;
+    } else if (source.play.kind == written::Play::Kind::kBlendSpace) {
       state.source = POSED_TRY(context_->FindBlendSpace(source.play.name));
     } else if (source.play.kind == written::Play::Kind::kClip) {
       const auto animation = POSED_TRY(context_->FindClip(source.play.name));

@@ -64,6 +64,8 @@ Result<Opening> CompileOpening(const Context& context, const written::Play& play
       return POSED_TRY(context.FindClip(play.name));
     case written::Play::Kind::kBlendSpace:
       return POSED_TRY(context.FindBlendSpace(play.name));
+    case written::Play::Kind::kMotionSet:
+      return POSED_TRY(context.FindMotionSet(play.name));
     case written::Play::Kind::kMachine:
       return POSED_TRY(context.Find(context.graph().machines, "machine", play.name));
     case written::Play::Kind::kNothing:
@@ -86,6 +88,13 @@ Result<Layer> CompileLayer(const Context& context, const Masks& masks,
     layer.weight_parameter = POSED_TRY(context.FindFloat(*source.weight.parameter, "a weight"));
   }
   layer.opening = POSED_TRY(CompileOpening(context, source.play));
+  const int* machine = std::get_if<int>(&layer.opening);
+  if (source.play.kind == written::Play::Kind::kMotionSet ||
+      (machine != nullptr && context.graph().machines[*machine].matches)) {
+    return context.Refuse(source.play.name.line,
+                          "layer {} would play a motion set, and only the base can",
+                          Quoted(source.name.text));
+  }
   return layer;
 }
 

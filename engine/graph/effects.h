@@ -39,13 +39,16 @@ struct Effects {
     return (wants_root_motion && animation.root_track() != nullptr) || animation.writes_state();
   }
 
+  void Move(const Motion& delta, double weight) {
+    weighted_motion.translation += delta.translation * weight;
+    weighted_motion.yaw += delta.yaw * weight;
+  }
+
   // One clip's step.
   void Add(const Animation& animation, Moment from, Moment to, Loop loop, float weight) {
     const Timeline& timeline = animation.timeline();
     if (wants_root_motion && animation.root_track() != nullptr) {
-      const Motion delta = animation.root_track()->Delta(timeline, from, to, loop);
-      weighted_motion.translation += delta.translation * double{weight};
-      weighted_motion.yaw += delta.yaw * weight;
+      Move(animation.root_track()->Delta(timeline, from, to, loop), weight);
       translation_weight += animation.root_channels().translation ? weight : 0;
       yaw_weight += animation.root_channels().yaw ? weight : 0;
     }

@@ -46,9 +46,10 @@ class Catalogue {
 };
 
 // What the base or a layer plays when its actor is spawned: nothing, a looping clip, a blend space,
-// or the machine with that index.
-using Opening = std::variant<std::monostate, std::shared_ptr<const Animation>,
-                             std::shared_ptr<const BlendSpace>, int>;
+// a motion set, or the machine with that index.
+using Opening =
+    std::variant<std::monostate, std::shared_ptr<const Animation>,
+                 std::shared_ptr<const BlendSpace>, std::shared_ptr<const MotionSet>, int>;
 
 struct Layer {
   std::shared_ptr<const std::string> name;  // Shared with its events.
@@ -79,6 +80,7 @@ struct Graph {
 
   Catalogue<Parameter> parameters;
   Catalogue<std::shared_ptr<const BlendSpace>> blend_spaces;
+  Catalogue<std::shared_ptr<const MotionSet>> motion_sets;
   Catalogue<Machine> machines;
   Opening opening;
   Catalogue<Layer> layers;  // From the bottom up.

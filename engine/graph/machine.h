@@ -13,6 +13,8 @@
 
 namespace posed {
 
+struct MotionSet;
+
 inline constexpr int kNoState = -1;
 
 inline constexpr Time kDefaultFade = kSecond * 15 / 100;
@@ -20,7 +22,7 @@ inline constexpr Time kDefaultFade = kSecond * 15 / 100;
 struct State {
   // With nothing, it shows what lies beneath.
   using Source = std::variant<std::monostate, std::shared_ptr<const Animation>,
-                              std::shared_ptr<const BlendSpace>>;
+                              std::shared_ptr<const BlendSpace>, std::shared_ptr<const MotionSet>>;
 
   std::string path;       // The names from the outermost machine inwards, joined by '/'.
   int parent = kNoState;  // The state that holds its machine, if that is nested.
@@ -28,7 +30,7 @@ struct State {
 
   // The rest is for leaves.
   Source source{};
-  Loop loop = Loop::kRepeat;            // A blend space repeats.
+  Loop loop = Loop::kRepeat;            // A blend space or a motion set repeats.
   Speed speed{};                        // Times the speeds of the states around it.
   std::vector<int> speed_parameters{};  // Floats that multiply it: its own, and theirs.
   std::vector<int> exits{};  // Every transition that can leave it, in the order they are tried.
@@ -54,7 +56,8 @@ struct Machine {
   std::string name;
   std::vector<State> states;  // Each after its parent.
   std::vector<Transition> transitions;
-  int start = 0;  // A leaf.
+  int start = 0;         // A leaf.
+  bool matches = false;  // A state plays a motion set, so only the base can run it.
   // Leaves by entry point. Those of a nested machine have its state's path and '/' in front.
   std::map<std::string, int, std::less<>> entries;
   std::map<std::string, int, std::less<>> by_path;  // Every state.

@@ -63,13 +63,13 @@ const Transition* MachineRun::Choose(const Machine& machine, const ParameterSet&
 }
 
 double MachineRun::Passes(const Voice* voice) const {
-  return voice != nullptr && !voice->single_pose() ? voice->Passes() : ToSeconds(time_);
+  return voice != nullptr && voice->has_passes() ? voice->Passes() : ToSeconds(time_);
 }
 
 bool MachineRun::Reached(double exit_time, bool loops, const Voice* voice) const {
   double before = passes_before_;
   double now = Passes(voice);
-  if (voice != nullptr && !voice->single_pose() && voice->speed().backwards()) {
+  if (voice != nullptr && voice->has_passes() && voice->speed().backwards()) {
     before = -before;
     now = loops ? -now : 1 - now;
   }

@@ -24,6 +24,7 @@ class Playhead {
            std::optional<Time> start);
 
   const Animation& animation() const { return *animation_; }
+  const std::shared_ptr<const Animation>& shared_animation() const { return animation_; }
   Handle handle() const { return handle_; }
   Loop loop() const { return loop_; }
   Moment moment() const { return moment_; }

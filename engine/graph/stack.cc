@@ -22,14 +22,16 @@ Slot& Stack::OpenSlot(int index, const Graph& graph) {
   return slots_[index];
 }
 
-void Stack::Advance(Time step, const Character& character, Effects& effects) {
-  const Graph& graph = character.graph();
-  const Context context{character, effects.wants_root_motion, effects.events};
+void Stack::Advance(Time step, const Context& context, Effects& effects) {
+  const Graph& graph = context.graph();
   for (int index = 0; index <= last_slot(); ++index) {
     if (!slots_[index].idle()) Decide(index, context);
   }
   parameters_.Expire(graph.parameters.items(), step);
   armed_ = Time::zero();
+  const bool matched = matching_ && matches();
+  const Motion stride = matched ? Match(step, context) : Motion{};
+  if (matching_ && !matched) matching_->matcher.Wait(step);
   if (slots_.empty()) return mixer_.Advance(step, 1, effects);
 
   Slot& base = slots_[kBase];
@@ -37,10 +39,11 @@ void Stack::Advance(Time step, const Character& character, Effects& effects) {
   const float gain = shot.idle() ? 1 : 1 - shot.fader.Coverage(step);
   if (!mixer_.playbacks().empty()) {
     const bool hidden = base.Hides(step);
-    if (hidden && base.playing()) mixer_.StopAll(effects.events);
+    if (hidden && base.playing() && !MatchingInterrupts()) mixer_.StopAll(effects.events);
     mixer_.Advance(step, hidden ? 0 : gain * (1 - base.fader.Coverage(step)), effects);
   }
   base.Advance(step, gain, effects);
+  if (matched) effects.Move(stride, gain * base.fader.WeightOf(*base.fader.current()));
   if (shot.shot == Slot::Shot::kDriven) TrackDriver(step);
   if (!shot.idle()) shot.Advance(step, 1, effects);
 
@@ -139,13 +142,14 @@ bool Stack::inertializing() const {
 size_t Stack::heap_bytes() const {
   size_t bytes = mixer_.heap_bytes() + parameters_.heap_bytes() + slots_.capacity() * sizeof(Slot);
   for (const Slot& slot : slots_) bytes += slot.fader.heap_bytes() + slot.settling.heap_bytes();
-  return bytes;
+  return bytes + (matching_ ? matching_->bytes() : 0);
 }
 
 void Stack::Hash(Hasher& hasher) const {
   mixer_.Hash(hasher);
   parameters_.Hash(hasher);
   for (const Slot& slot : slots_) slot.Hash(hasher);
+  if (matching_) matching_->Hash(hasher);
   hasher.Add(armed_).Add(settle_time_).Add(driven_.time).Add(driven_.shift).Add(inertializes_);
 }
 

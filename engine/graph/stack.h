@@ -4,6 +4,9 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/core/box.h"
+#include "engine/graph/matching.h"
+#include "engine/graph/matching_commands.h"
 #include "engine/graph/mixer.h"
 #include "engine/graph/outcome.h"
 #include "engine/graph/slot.h"
@@ -25,6 +28,8 @@ class Stack {
     const Character& character;
     bool in_place;  // Root motion is taken out of the pose.
     Events& events;
+    const Placement& placement;
+    uint64_t turn;  // Its place in the queue for searches. See Matcher::Begin.
 
     const Graph& graph() const { return character.graph(); }
   };
@@ -63,11 +68,19 @@ class Stack {
   Result<Outcome> Apply(const command::SetInertialization& set, const Context& context);
   Result<Outcome> Apply(const command::Inertialize& inertialize, const Context& context);
 
+  Result<Outcome> Apply(const command::StartMatching& start, const Context& context);
+  Result<Outcome> Apply(const command::StopMatching& stop, const Context& context);
+  Result<Outcome> Apply(const command::SetIntent& set, const Context& context);
+  Result<Outcome> Apply(const command::SetTrajectory& set, const Context& context);
+  Result<Outcome> Apply(const command::SetMatchFilter& set, const Context& context);
+  Result<Outcome> Apply(const command::SetFootLocking& set, const Context& context);
+
   // See Mixer::Hold.
   void Hold(std::shared_ptr<const FrozenPose> pose, const Context& context);
 
-  // Takes the transitions that are ready, and then moves every clock.
-  void Advance(Time step, const Character& character, Effects& effects);
+  // Takes the transitions that are ready, and then moves every clock. The context's events are
+  // those of `effects`.
+  void Advance(Time step, const Context& context, Effects& effects);
 
   // Call this before dropping it, so that its windows close and its states are left.
   void Retire(const Context& context);
@@ -102,11 +115,20 @@ class Stack {
   Time settle_time() const { return settle_time_; }
   bool inertializing() const;
 
+  // Null until motion matching is first used.
+  const Matching* matching() const { return matching_ ? &*matching_ : nullptr; }
+  // Whether the base is matching, and how much of the pose beneath the layers that makes.
+  bool matches() const;
+  float MatchingWeight() const;
+
   size_t heap_bytes() const;
   void Hash(Hasher& hasher) const;
 
  private:
   class Cut;
+
+  // How a change that has a fade time is made.
+  enum class Blend : uint8_t { kBySwitch, kInertialize, kCrossFade };
 
   // Where a driven one-shot was on the last tick.
   struct Driven {
@@ -128,7 +150,7 @@ class Stack {
 
   // Fades or cuts to `voice`, or to nothing. Returns whether it was inertialized.
   bool Change(int index, std::optional<Voice> voice, Fade fade, const Context& context,
-              bool inertialize = false);
+              Blend blend = Blend::kBySwitch);
   // Whether the cross-fade that has just begun would jump. See BlendReverses.
   bool WillReverse(int index, Time duration, const Context& context) const;
   // If so, inertializes it.
@@ -144,21 +166,37 @@ class Stack {
   Voice ClipVoice(std::shared_ptr<const Animation> animation, Loop loop, Speed speed,
                   std::optional<Time> start = {});
   Voice BlendVoice(std::shared_ptr<const BlendSpace> space, Speed speed = {}, double phase = 0);
-  std::optional<Voice> StateVoice(const State& state, std::optional<double> phase);
+  std::optional<Voice> StateVoice(const State& state, std::optional<double> phase,
+                                  const Context& context);
   Speed StateSpeed(const State& state) const;
 
-  void StartState(int index, int machine, int leaf, Time fade, const Context& context);
+  void StartState(int index, int machine, int leaf, Time fade, const Context& context,
+                  Blend blend = Blend::kBySwitch);
   Outcome PlayLeaf(int machine, int leaf, Time fade, const Context& context);
   void Decide(int index, const Context& context);
   void RunTransitions(int index, const Context& context);
   void Steer(int index, const Context& context);
   void TrackDriver(Time step);
 
+  // By default the one that it last played, or else the first.
+  Result<std::shared_ptr<const MotionSet>> FindMotionSet(const Graph& graph,
+                                                         std::string_view name) const;
+  // Begins matching, from the pose of the base.
+  Voice MatchedVoice(const std::shared_ptr<const MotionSet>& set, const Context& context);
+  std::optional<matching::Database::ForeignPose> BasePose(const Context& context) const;
+  // Whether StartMatching lies over what the base played, and the mixer is kept for its end.
+  bool MatchingInterrupts() const;
+  // Searches and switches. Returns the root's motion over the step to come.
+  Motion Match(Time step, const Context& context);
+
+  // Adds the three recipes of a MovingPose.
+  void RecordMoving(int last, const Character& character, bool in_place, RecipeBook& book) const;
   void EmitUpTo(int last, const Graph& graph, const Emission& emission) const;
 
   Mixer mixer_;
   std::vector<Slot> slots_;
   ParameterSet parameters_;
+  Box<Matching> matching_;
   Time armed_{};  // The settle time that Inertialize asked for, until the next tick.
   Time settle_time_ = kDefaultFade;
   Driven driven_;

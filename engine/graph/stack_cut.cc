@@ -54,10 +54,15 @@ Stack::Cut::~Cut() {
 }
 
 void Stack::Cut::Record() const {
+  stack_.RecordMoving(index_, context_.character, context_.in_place, Scratch());
+}
+
+void Stack::RecordMoving(int last, const Character& character, bool in_place,
+                         RecipeBook& book) const {
   for (const Glance glance : {Glance::kNow, Glance::kFrom, Glance::kTo}) {
     const Time ahead = glance == Glance::kTo ? MovingPose::kInterval : Time::zero();
-    Scratch().Begin(context_.character.skeleton());
-    stack_.EmitUpTo(index_, context_.graph(), {Scratch(), context_.in_place, glance, ahead});
+    book.Begin(character.skeleton());
+    EmitUpTo(last, character.graph(), {book, in_place, glance, ahead});
   }
 }
 
@@ -73,10 +78,10 @@ Time Stack::JumpTime(int index) const {
 }
 
 bool Stack::Change(int index, std::optional<Voice> voice, Fade fade, const Context& context,
-                   bool inertialize) {
+                   Blend blend) {
   Slot& slot = OpenSlot(index, context.graph());
-  Time settle_time = SettleTime(index, fade.duration);
-  if (inertialize && fade.duration > Time::zero()) settle_time = fade.duration;
+  Time settle_time = blend == Blend::kCrossFade ? Time::zero() : SettleTime(index, fade.duration);
+  if (blend == Blend::kInertialize && fade.duration > Time::zero()) settle_time = fade.duration;
   const bool inertialized = settle_time > Time::zero();
   if (inertialized) {
     fade = {};
@@ -92,7 +97,9 @@ bool Stack::Change(int index, std::optional<Voice> voice, Fade fade, const Conte
     slot.Start(std::move(voice), fade, context.events);
   }
   const bool diverted = AvoidReversal(index, context);
-  if (index == kBase && slot.playing() && slot.Hides()) mixer_.StopAll(context.events);
+  if (index == kBase && slot.playing() && slot.Hides() && !MatchingInterrupts()) {
+    mixer_.StopAll(context.events);
+  }
   return inertialized || diverted;
 }
 

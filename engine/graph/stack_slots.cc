@@ -80,9 +80,9 @@ Result<Outcome> Stack::Apply(const command::LoopClip& loop, const Context& conte
 
   const Slot& slot = OpenSlot(index, context.graph());
   const Voice* now = slot.fader.current();
-  if (now != nullptr && now->clip() != nullptr && now->loops() && !slot.machine.running() &&
-      now->clip()->playhead.animation().hash() == animation->hash() && slot.changing() &&
-      fade > Time::zero()) {
+  if (now != nullptr && now->clip() != nullptr && now->loops() && !now->matched() &&
+      !slot.machine.running() && now->clip()->playhead.animation().hash() == animation->hash() &&
+      slot.changing() && fade > Time::zero()) {
     return Outcome{now->handle()};
   }
   const Loop mode = WayToLoop(*animation);
@@ -181,6 +181,9 @@ Result<Outcome> Stack::Apply(const command::Seek& seek, const Context& context) 
       (found->fader.current() == nullptr && (!in_layer || found->machine.running()))) {
     return Fail(ErrorCode::kWrongState, "{} plays no clip or blend space that could be sought",
                 in_layer ? "layer " + Quoted(seek.layer) : "the base");
+  }
+  if (found->fader.voices().back().matched()) {
+    return Fail(ErrorCode::kWrongState, "the base is matching, and chooses its own place");
   }
   if (const BlendPlayer* blend = found->fader.voices().back().blend(); blend && !seek.by_phase) {
     return Invalid("blend space {} has a phase and no time; seek it by phase",

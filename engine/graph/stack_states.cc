@@ -34,6 +34,9 @@ void Stack::Open(const Context& context) {
         [&](const std::shared_ptr<const BlendSpace>& space) {
           Replace(index, BlendVoice(space), {}, context);
         },
+        [&](const std::shared_ptr<const MotionSet>& set) {
+          Replace(index, MatchedVoice(set, context), {}, context);
+        },
         [&](int machine) {
           StartState(index, machine, graph.machines[machine].start, {}, context);
         },
@@ -51,7 +54,11 @@ Speed Stack::StateSpeed(const State& state) const {
   return Speed(factor);
 }
 
-std::optional<Voice> Stack::StateVoice(const State& state, std::optional<double> phase) {
+std::optional<Voice> Stack::StateVoice(const State& state, std::optional<double> phase,
+                                       const Context& context) {
+  if (const auto* set = std::get_if<std::shared_ptr<const MotionSet>>(&state.source)) {
+    return MatchedVoice(*set, context);
+  }
   if (const auto* space = std::get_if<std::shared_ptr<const BlendSpace>>(&state.source)) {
     return BlendVoice(*space, StateSpeed(state), phase.value_or(0));
   }
@@ -77,9 +84,9 @@ void Stack::RunTransitions(int index, const Context& context) {
     parameters_.Consume(next->conditions, graph.parameters.items());
     const auto phase =
         next->sync && voice != nullptr ? std::optional(voice->Phase()) : std::nullopt;
-    const bool inertialized =
-        Change(index, StateVoice(machine.states[next->to], phase),
-               {next->duration, next->easing, next->sync}, context, next->inertialize);
+    const bool inertialized = Change(index, StateVoice(machine.states[next->to], phase, context),
+                                     {next->duration, next->easing, next->sync}, context,
+                                     next->inertialize ? Blend::kInertialize : Blend::kBySwitch);
     const auto number = static_cast<int>(next - machine.transitions.data());
     run.Enter(graph, run.machine(), next->to, {number, run.state(), inertialized}, context.events);
     run.Advance({}, slot.fader.current());
@@ -91,7 +98,8 @@ void Stack::RunTransitions(int index, const Context& context) {
   }
 }
 
-void Stack::StartState(int index, int machine, int leaf, Time fade, const Context& context) {
+void Stack::StartState(int index, int machine, int leaf, Time fade, const Context& context,
+                       Blend blend) {
   const Graph& graph = context.graph();
   const LayerEvents named(index, context);
   Slot& slot = OpenSlot(index, graph);
@@ -101,7 +109,8 @@ void Stack::StartState(int index, int machine, int leaf, Time fade, const Contex
   }
   slot.fader.Reserve();
   run.Enter(graph, machine, leaf, {}, context.events);
-  Change(index, StateVoice(graph.machines[machine].states[leaf], {}), {fade}, context);
+  Change(index, StateVoice(graph.machines[machine].states[leaf], {}, context), {fade}, context,
+         blend);
   run.Advance({}, slot.fader.current());
 }
 
@@ -110,7 +119,7 @@ Outcome Stack::PlayLeaf(int machine, int leaf, Time fade, const Context& context
   if (state.loop == Loop::kOnce &&
       std::holds_alternative<std::shared_ptr<const Animation>>(state.source)) {
     if (Playing(kOneShot)) return {.declined = kOneShotPlaying};
-    Outcome outcome = StartShot(kOneShot, *StateVoice(state, {}), fade, fade, context);
+    Outcome outcome = StartShot(kOneShot, *StateVoice(state, {}, context), fade, fade, context);
     slots_[kOneShot].shot_machine = static_cast<int16_t>(machine);
     slots_[kOneShot].shot_state = static_cast<int16_t>(leaf);
     return outcome;
@@ -132,6 +141,10 @@ Result<Outcome> Stack::Apply(const command::RunMachine& run, const Context& cont
   const int index = POSED_TRY(FindSlot(context.graph(), run.layer, kBase));
   const int number = POSED_TRY(FindMachine(context.graph(), run.machine));
   const Machine& machine = context.graph().machines[number];
+  if (machine.matches && index != kBase) {
+    return Invalid("state machine {} plays a motion set, and only the base can",
+                   Quoted(machine.name));
+  }
   const int leaf = run.entry.empty()
                        ? machine.start
                        : POSED_TRY(FindIn(machine, machine.entries, "entry point", run.entry));

@@ -17,6 +17,7 @@ double Voice::Passes() const {
 }
 
 double Voice::Phase() const {
+  if (matched()) return 0;
   return blend() ? blend()->phase() : PartOfPass(clip()->playhead, clip()->playhead.time());
 }
 
@@ -28,7 +29,7 @@ void Voice::Hash(Hasher& hasher) const {
   hasher.Add(speed_).Add(weight_at_start_);
   if (blend()) return blend()->Hash(hasher);
   clip()->playhead.Hash(hasher);
-  hasher.Add(clip()->clock).Add(clip()->shift).Add(clip()->shift_velocity);
+  hasher.Add(clip()->clock).Add(clip()->match).Add(clip()->shift).Add(clip()->shift_velocity);
 }
 
 }  // namespace posed

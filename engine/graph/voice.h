@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <variant>
 
 #include "engine/graph/blend_player.h"
@@ -14,13 +15,21 @@ struct ClipPlayer {
     kStopped,  // It holds its pose in silence.
   };
 
+  // A clip that a matcher chose is always sampled in place, and has no phase to speak of.
+  enum class Match : uint8_t {
+    kNone,
+    kSteered,  // The matcher answers for its root motion.
+    kLeft,     // It is fading out by itself.
+  };
+
   Playhead playhead;
   Clock clock = Clock::kOwn;
+  Match match = Match::kNone;
   Vec3 shift{0};           // Of the skeleton's roots.
   Vec3 shift_velocity{0};  // A second.
 };
 
-// Something that a slot plays: a clip or a blend space.
+// Something that a slot plays: a clip, a blend space, or the clip that motion matching has chosen.
 class Voice {
  public:
   Voice(ClipPlayer player, Speed speed) : player_(std::move(player)), speed_(speed) {}
@@ -36,9 +45,18 @@ class Voice {
   void set_speed(Speed speed) { speed_ = speed; }
 
   Handle handle() const { return blend() ? blend()->handle() : clip()->playhead.handle(); }
-  bool loops() const { return blend() || clip()->playhead.loop() != Loop::kOnce; }
+  bool matched() const { return clip() && clip()->match != ClipPlayer::Match::kNone; }
+  bool loops() const { return blend() || matched() || clip()->playhead.loop() != Loop::kOnce; }
 
-  bool single_pose() const { return clip() && clip()->playhead.period() == Time::zero(); }
+  // Neither a single pose nor a matched clip has.
+  bool has_passes() const {
+    return blend() || (!matched() && clip()->playhead.period() > Time::zero());
+  }
+
+  // It is no longer its slot's current voice.
+  void Leave() {
+    if (matched()) clip()->match = ClipPlayer::Match::kLeft;
+  }
 
   // A blend space's clips are all additive, or none is.
   bool additive() const {
@@ -46,8 +64,9 @@ class Voice {
         .additive();
   }
 
-  // Seconds in a pass at speed 1, and zero for a single pose.
+  // Seconds in a pass at speed 1, and zero if it has none.
   double Period() const {
+    if (matched()) return 0;
     return blend() ? blend()->Period() : ToSeconds(clip()->playhead.period());
   }
 
@@ -78,6 +97,12 @@ class Voice {
 inline void Voice::Advance(Time step, Speed speed, Presence presence, Effects& effects) {
   if (blend()) return blend()->Advance(step, speed, presence, effects);
   ClipPlayer& player = *clip();
+  if (player.match == ClipPlayer::Match::kSteered) [[unlikely]] {
+    const bool wanted = std::exchange(effects.wants_root_motion, false);
+    player.playhead.Advance(step, speed, presence, effects);
+    effects.wants_root_motion = wanted;
+    return;
+  }
   presence.heard &= player.clock != ClipPlayer::Clock::kStopped;
   player.playhead.Advance(player.clock == ClipPlayer::Clock::kOwn ? step : Time::zero(), speed,
                           presence, effects);
@@ -88,7 +113,9 @@ inline void Voice::Emit(float weight, Speed speed, const Emission& emission) con
   const ClipPlayer& player = *clip();
   const bool still = player.clock == ClipPlayer::Clock::kStopped ||
                      (player.clock == ClipPlayer::Clock::kOwn && player.playhead.resting(speed));
-  player.playhead.Emit(weight, still ? 0 : speed.factor(), emission);
+  Emission own = emission;
+  own.in_place |= player.match != ClipPlayer::Match::kNone;
+  player.playhead.Emit(weight, still ? 0 : speed.factor(), own);
 }
 
 }  // namespace posed

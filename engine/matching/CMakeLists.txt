@@ -1,6 +1,7 @@
 posed_library(matching
-  SOURCES box_tree.cc database.cc database_build.cc index.cc joint_paths.cc mirror.cc motion_set.cc
-          principal_axes.cc search_kernel.cc stretch.cc
+  SOURCES box_tree.cc database.cc database_build.cc database_source.cc index.cc
+          intent.cc joint_paths.cc matcher.cc mirror.cc principal_axes.cc search_kernel.cc
+          stretch.cc stride.cc
   PUBLIC posed::asset
   PRIVATE hwy::hwy)
 

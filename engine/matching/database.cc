@@ -1,15 +1,14 @@
 #include "engine/matching/database.h"
 
 #include <algorithm>
-#include <cmath>
 
-#include "engine/asset/limits.h"
 #include "engine/core/trig.h"
 
 namespace posed::matching {
 
 size_t Database::bytes() const {
-  return features_.capacity() * sizeof(float) + contacts_.capacity() + index_->bytes();
+  return (features_.capacity() + slides_.capacity()) * sizeof(float) + contacts_.capacity() +
+         index_->bytes();
 }
 
 Database::Place Database::PlaceOf(int frame) const {
@@ -23,25 +22,35 @@ bool Database::InTail(const Place& place) const {
   return !clip.loops() && place.time + tail_ >= clip.end();
 }
 
-Result<Database::Query> Database::MakeQuery(int frame, std::span<const Motion> future) const {
-  if (future.size() != future_times_.size()) {
-    return Invalid("the trajectory has {} points, and the motion set has {} future times",
-                   future.size(), future_times_.size());
-  }
-  for (const auto& [translation, yaw] : future) {
-    if (glm::length(translation) <= limits::kMagnitude && std::abs(yaw) <= limits::kMagnitude) {
-      continue;
-    }
-    return Invalid("the trajectory's positions and facings must be numbers within {} of zero",
-                   limits::kMagnitude);
-  }
+Database::Query Database::MakeQuery(int frame, std::span<const Motion> future) const {
   Query query;
   std::ranges::copy(features(frame), query.features.begin());
+  Complete(query, future);
+  return query;
+}
+
+Database::Query Database::MakeQuery(const ForeignPose& pose, std::span<const Motion> future) const {
+  Query query;
+  for (const Group& group : groups_) {
+    int next = group.first;
+    for (const int joint : group.joints) {
+      const Vec3 value =
+          group.kind == FeatureKind::kPositions
+              ? pose.now[joint].origin
+              : pose.root_velocity + (pose.to[joint].origin - pose.from[joint].origin) /
+                                         static_cast<float>(pose.seconds);
+      for (int axis = 0; axis < 3; ++axis) query.features[next++] = value[axis];
+    }
+  }
+  Complete(query, future);
+  return query;
+}
+
+void Database::Complete(Query& query, std::span<const Motion> future) const {
   WriteFuture(future, query.features);
   auto normalized = query.features;
   Normalize(normalized);
   query.point = index_->Project(normalized);
-  return query;
 }
 
 void Database::SplitCost(const Query& query, int frame, std::span<float> parts) const {

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "engine/matching/index.h"
@@ -26,6 +27,7 @@ class Database {
     int count = 0;
     // Its weight over its standard deviation. Zero if it is constant, and so tells no frames apart.
     float scale = 0;
+    std::string name{};
   };
 
   struct Place {
@@ -40,11 +42,20 @@ class Database {
     Point point{};                                         // For the index.
   };
 
+  // A pose that is not among the frames. Its joints are in place, and in model space.
+  struct ForeignPose {
+    std::span<const Affine> now;
+    std::span<const Affine> from;  // These two are `seconds` apart.
+    std::span<const Affine> to;
+    double seconds = 1;
+    Vec3 root_velocity{0};
+  };
+
   // Called after each clip, on the caller's thread. The index is built after the last call.
   using Progress = std::function<void(int frames_done, int frames)>;
 
   static Result<std::shared_ptr<const Database>> Create(const Skeleton& skeleton,
-                                                        const MotionSet& set,
+                                                        const DatabaseSource& set,
                                                         const Progress& progress = {});
 
   const Index& index() const { return *index_; }
@@ -61,7 +72,13 @@ class Database {
     return first_frames_[place.clip] + clips_[place.clip].NearestFrame(place.time);
   }
 
-  // Whether a clip that does not loop is so near its end that it should be left.
+  // The entry that is nearest to standing still.
+  int stillest_frame() const { return stillest_frame_; }
+
+  // The length that the thresholds of matching are shares of. See RigSize.
+  float rig_size() const { return rig_size_; }
+
+  // Whether a place is so near the end of a clip that does not loop that no search lands there.
   bool InTail(const Place& place) const;
 
   // Not normalized.
@@ -72,36 +89,49 @@ class Database {
   // `foot` is a position in the set's feet.
   bool Planted(int frame, int foot) const { return (contacts_[frame] >> foot & 1) != 0; }
 
-  // The pose of `frame`, with a wanted root for each future time, in the root's present frame and
-  // the skeleton's units. It allocates only to fail, for a future that is not finite.
-  Result<Query> MakeQuery(int frame, std::span<const Motion> future) const;
+  // How fast the slowest joint of that foot moves over the ground, in a second.
+  float Slide(int frame, int foot) const {
+    return slides_[static_cast<size_t>(frame) * feet_.size() + foot];
+  }
+
+  // The joints of each foot.
+  std::span<const std::vector<int>> feet() const { return feet_; }
+
+  // A pose, with a wanted root for each future time, in the root's present frame and the skeleton's
+  // units. Nothing is found for a future that is not finite.
+  Query MakeQuery(int frame, std::span<const Motion> future) const;
+  Query MakeQuery(const ForeignPose& pose, std::span<const Motion> future) const;
 
   // Writes one part for each group. They add up to the index's cost, but for rounding.
   void SplitCost(const Query& query, int frame, std::span<float> parts) const;
 
  private:
-  using Feet = std::vector<std::vector<int>>;
-
   Database() = default;
 
-  Status LayOutFeatures(const Skeleton& skeleton, const MotionSet& set);
-  Status LayOutFrames(const MotionSet& set);
-  Status AppendFrames(const Skeleton& skeleton, const Stretch& clip, const Feet& feet,
+  Status LayOutFeatures(const Skeleton& skeleton, const DatabaseSource& set);
+  Status LayOutFrames(const DatabaseSource& set);
+  Status AppendFrames(const Skeleton& skeleton, const Stretch& clip,
                       const ContactSettings& settings);
-  void ChooseScales(const Skeleton& skeleton, const MotionSet& set);
+  void ChooseScales(const DatabaseSource& set);
   Status BuildIndex();
+  void FindStillestFrame();
 
   void WriteFuture(std::span<const Motion> future, std::span<float> row) const;
+  void Complete(Query& query, std::span<const Motion> future) const;
   void Normalize(std::span<float> row) const;
 
   std::vector<Stretch> clips_;
   std::vector<int> first_frames_{0};  // Of each clip, and then the count.
   std::vector<Group> groups_;
+  std::vector<std::vector<int>> feet_;
   std::vector<Time> future_times_;
   Time tail_{};
+  float rig_size_ = 1;
   int width_ = 0;
+  int stillest_frame_ = 0;
   std::vector<float> features_;
   std::vector<uint8_t> contacts_;  // A bit for each foot.
+  std::vector<float> slides_;
   std::optional<Index> index_;
 };
 

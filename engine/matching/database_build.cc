@@ -22,6 +22,14 @@ Result<std::vector<int>> FindJoints(const Skeleton& skeleton, std::span<const st
   return joints;
 }
 
+float SlideOf(const JointPaths& paths, std::span<const int> foot, int frame) {
+  float slowest = kNoBound;
+  for (const int joint : foot) {
+    slowest = std::min(slowest, glm::length(paths.of(joint)[frame].velocity * Vec3(1, 0, 1)));
+  }
+  return slowest;
+}
+
 double Variance(std::span<const float> rows, size_t width, size_t column) {
   const size_t count = rows.size() / width;
   double mean = 0;
@@ -35,26 +43,27 @@ double Variance(std::span<const float> rows, size_t width, size_t column) {
 }  // namespace
 
 Result<std::shared_ptr<const Database>> Database::Create(const Skeleton& skeleton,
-                                                         const MotionSet& set,
+                                                         const DatabaseSource& set,
                                                          const Progress& progress) {
   POSED_TRY(Validate(set, skeleton));
   std::shared_ptr<Database> made(new Database());
   POSED_TRY(made->LayOutFeatures(skeleton, set));
-  Feet feet;
+  made->rig_size_ = RigSize(skeleton.rest_model());
   for (const std::vector<std::string>& foot : set.contacts.feet) {
-    feet.push_back(POSED_TRY(Within("contacts", FindJoints(skeleton, foot))));
+    made->feet_.push_back(POSED_TRY(Within("contacts", FindJoints(skeleton, foot))));
   }
   POSED_TRY(made->LayOutFrames(set));
   for (const Stretch& clip : made->clips_) {
-    POSED_TRY(made->AppendFrames(skeleton, clip, feet, set.contacts));
+    POSED_TRY(made->AppendFrames(skeleton, clip, set.contacts));
     if (progress) progress(static_cast<int>(made->contacts_.size()), made->frame_count());
   }
-  made->ChooseScales(skeleton, set);
+  made->ChooseScales(set);
   POSED_TRY(made->BuildIndex());
+  made->FindStillestFrame();
   return made;
 }
 
-Status Database::LayOutFeatures(const Skeleton& skeleton, const MotionSet& set) {
+Status Database::LayOutFeatures(const Skeleton& skeleton, const DatabaseSource& set) {
   for (const double seconds : set.future_times) future_times_.push_back(FromSeconds(seconds));
   const auto size_of = [&](const FeatureGroup& group) {
     return group.joints.empty() ? 2 * future_times_.size() : 3 * group.joints.size();
@@ -66,13 +75,14 @@ Status Database::LayOutFeatures(const Skeleton& skeleton, const MotionSet& set) 
   for (const FeatureGroup& group : set.features) {
     std::vector<int> joints = POSED_TRY(Within(fmt::format("feature group {}", groups_.size()),
                                                FindJoints(skeleton, group.joints)));
-    groups_.push_back({group.kind, std::move(joints), width_, static_cast<int>(size_of(group))});
+    groups_.push_back(
+        {group.kind, std::move(joints), width_, static_cast<int>(size_of(group)), 0, group.name});
     width_ += groups_.back().count;
   }
   return {};
 }
 
-Status Database::LayOutFrames(const MotionSet& set) {
+Status Database::LayOutFrames(const DatabaseSource& set) {
   tail_ = FromSeconds(set.tail);
   size_t frames = 0;
   for (const MotionClip& clip : set.clips) {
@@ -82,14 +92,15 @@ Status Database::LayOutFrames(const MotionSet& set) {
   for (const Stretch& clip : clips_) first_frames_.push_back(frame_count() + clip.frame_count());
   features_.reserve(frames * width_);
   contacts_.reserve(frames);
+  slides_.reserve(frames * feet_.size());
   return {};
 }
 
-Status Database::AppendFrames(const Skeleton& skeleton, const Stretch& clip, const Feet& feet,
+Status Database::AppendFrames(const Skeleton& skeleton, const Stretch& clip,
                               const ContactSettings& settings) {
   std::set<int> joints;
   for (const Group& group : groups_) joints.insert(group.joints.begin(), group.joints.end());
-  for (const std::vector<int>& foot : feet) joints.insert(foot.begin(), foot.end());
+  for (const std::vector<int>& foot : feet_) joints.insert(foot.begin(), foot.end());
   const JointPaths paths(skeleton, clip, std::vector(joints.begin(), joints.end()));
 
   std::vector<Motion> future(future_times_.size());
@@ -113,12 +124,13 @@ Status Database::AppendFrames(const Skeleton& skeleton, const Stretch& clip, con
                      Quoted(clip.animation()->name()), ToSeconds(now));
     }
     features_.insert(features_.end(), row.begin(), row.end());
+    for (const std::vector<int>& foot : feet_) slides_.push_back(SlideOf(paths, foot, frame));
   }
 
   const size_t first = contacts_.size();
   contacts_.resize(first + clip.frame_count());
-  for (size_t foot = 0; foot < feet.size(); ++foot) {
-    const std::vector<bool> planted = FindContacts(clip, paths, feet[foot], settings);
+  for (size_t foot = 0; foot < feet_.size(); ++foot) {
+    const std::vector<bool> planted = FindContacts(clip, paths, feet_[foot], settings);
     for (size_t frame = 0; frame < planted.size(); ++frame) {
       if (planted[frame]) contacts_[first + frame] |= 1U << foot;
     }
@@ -127,14 +139,13 @@ Status Database::AppendFrames(const Skeleton& skeleton, const Stretch& clip, con
 }
 
 // One scale for a whole group keeps its geometry: a centimetre sideways costs what one ahead does.
-void Database::ChooseScales(const Skeleton& skeleton, const MotionSet& set) {
-  const float rig_size = RigSize(skeleton.rest_model());
+void Database::ChooseScales(const DatabaseSource& set) {
   for (size_t i = 0; i < groups_.size(); ++i) {
     Group& group = groups_[i];
     double variance = 0;
     for (int k = 0; k < group.count; ++k) variance += Variance(features_, width_, group.first + k);
     const double deviation = std::sqrt(variance / group.count);
-    if (deviation > kConstant * (group.kind == Kind::kFutureFacings ? 1 : rig_size)) {
+    if (deviation > kConstant * (group.kind == Kind::kFutureFacings ? 1 : rig_size_)) {
       group.scale = static_cast<float>(set.features[i].weight / deviation);
     }
   }
@@ -152,6 +163,24 @@ Status Database::BuildIndex() {
   }
   index_ = POSED_TRY(Index::Create(normalized, width_, frames));
   return {};
+}
+
+void Database::FindStillestFrame() {
+  Query still;
+  WriteFuture(std::vector<Motion>(future_times_.size()), still.features);
+  std::vector<float> parts(groups_.size());
+  float lowest = kNoBound;
+  for (int frame = 0; frame < frame_count(); ++frame) {
+    if (InTail(PlaceOf(frame))) continue;
+    SplitCost(still, frame, parts);
+    float cost = 0;
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (groups_[i].kind != Kind::kPositions) cost += parts[i];
+    }
+    if (cost >= lowest) continue;
+    lowest = cost;
+    stillest_frame_ = frame;
+  }
 }
 
 }  // namespace posed::matching

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "engine/matching/motion_set.h"
+#include "engine/matching/database_source.h"
 
 namespace posed::matching {
 
@@ -17,6 +17,7 @@ class Stretch {
   Time end() const { return end_; }
   Tags tags() const { return tags_; }
   bool loops() const { return loops_; }
+  bool whole() const { return begin_ == Time::zero() && end_ == animation_->timeline().period(); }
 
   // At least one. A loop's end is its beginning, and has no frame of its own.
   int frame_count() const;

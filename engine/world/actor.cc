@@ -133,9 +133,10 @@ void Actor::Upgrade(const std::shared_ptr<const Character>& newer) {
 
 void Actor::Advance(Time step, Tick tick, Effects& effects) {
   effects.Reset(in_place());
-  stack_.Advance(step, *character_, effects);
+  stack_.Advance(step, StackContext(effects.events), effects);
   if (in_place()) Move(effects.weighted_motion);
   if (!effects.writers.empty()) WriteState(effects.writers, tick);
+  if (stack_.matching() != nullptr) LockFeet(step);
   if (posture_) posture_->Advance(step);
   if (outfit_.simulated()) {
     thread_local RecipeBook body;
@@ -143,6 +144,20 @@ void Actor::Advance(Time step, Tick tick, Effects& effects) {
     outfit_.Advance(step, character_->graph(), body[0], view_.placement);
     body.Clear();
   }
+}
+
+void Actor::LockFeet(Time step) {
+  const Matching& matching = *stack_.matching();
+  const bool locks = matching.LocksFeet() && Weight(stack_.MatchingWeight()) == Weight(1);
+  if (!locks && !(foot_locks_ && foot_locks_->active())) {
+    if (foot_locks_) foot_locks_->Forget();
+    return;
+  }
+  thread_local RecipeBook animated;
+  animated.Begin(character_->skeleton());
+  stack_.Emit(character_->graph(), {animated, in_place()});
+  foot_locks_.Open().Advance(step, locks ? &matching : nullptr, animated[0], view_.placement);
+  animated.Clear();
 }
 
 void Actor::Move(const Motion& delta) {
@@ -166,6 +181,7 @@ void Actor::WriteState(std::span<const Effects::Writer> writers, Tick tick) {
 void Actor::EmitBody(RecipeBook& book) const {
   book.Begin(character_->skeleton());
   stack_.Emit(character_->graph(), {book, in_place()});
+  if (foot_locks_) foot_locks_->Emit(book);
   if (posture_) posture_->Emit(view_.placement, book);
 }
 
@@ -186,7 +202,7 @@ void Actor::Prefetch(std::span<Actor* const> upcoming) {
 
 size_t Actor::bytes() const {
   return sizeof(*this) + stack_.heap_bytes() + fields_.heap_bytes() + outfit_.heap_bytes() +
-         (posture_ ? posture_->bytes() : 0);
+         (posture_ ? posture_->bytes() : 0) + (foot_locks_ ? foot_locks_->bytes() : 0);
 }
 
 void Actor::Hash(Hasher& hasher) const {
@@ -196,6 +212,7 @@ void Actor::Hash(Hasher& hasher) const {
   hasher.Add(motion.mode).Add(motion.delta).Add(motion.total);
   stack_.Hash(hasher);
   if (posture_) posture_->Hash(hasher);
+  if (foot_locks_) foot_locks_->Hash(hasher);
   outfit_.Hash(hasher);
   fields_.Hash(hasher);
 }

@@ -9,6 +9,7 @@
 #include "engine/graph/field_set.h"
 #include "engine/graph/stack.h"
 #include "engine/world/command.h"
+#include "engine/world/foot_locks.h"
 #include "engine/world/outfit.h"
 #include "engine/world/posture.h"
 
@@ -67,6 +68,7 @@ class Actor {
   const Stack& stack() const { return stack_; }
   const Mixer& mixer() const { return stack_.mixer(); }
   const Posture* posture() const { return posture_ ? &*posture_ : nullptr; }  // Null for none.
+  const FootLocks* foot_locks() const { return foot_locks_ ? &*foot_locks_ : nullptr; }
   const Outfit& outfit() const { return outfit_; }
   std::span<const FieldState> fields() const { return fields_.states(); }
 
@@ -76,17 +78,21 @@ class Actor {
 
  private:
   bool in_place() const { return view_.root_motion.mode != RootMotionMode::kOff; }
-  Stack::Context StackContext(Events& events) const { return {*character_, in_place(), events}; }
+  Stack::Context StackContext(Events& events) const {
+    return {*character_, in_place(), events, view_.placement, view_.generation};
+  }
 
   Status SetField(const command::SetField& set, Tick tick);
   Result<Outcome> ApplyClip(const command::ApplyClip& apply, Tick tick, Events& events);
   void EmitBody(RecipeBook& book) const;
+  void LockFeet(Time step);
   void Move(const Motion& delta);
   void WriteState(std::span<const Effects::Writer> writers, Tick tick);
 
   ActorView view_;
   std::shared_ptr<const Character> character_;
   Box<Posture> posture_;
+  Box<FootLocks> foot_locks_;
   Outfit outfit_;
   FieldSet fields_;
   Stack stack_;

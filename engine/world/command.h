@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/core/result.h"
+#include "engine/graph/matching_commands.h"
 #include "engine/graph/mixer_commands.h"
 #include "engine/graph/outcome.h"
 #include "engine/graph/stack_commands.h"
@@ -72,7 +73,8 @@ using Action = std::variant<
     SetPlayback, Stop, ResetMixer, SetMixer, SetParameter, Trigger, SetBlendParameter, LoopClip,
     SelectBlendSpace, RunMachine, PlayState, Enter, PlayOneShot, BeginDrivenOneShot, DriveOneShot,
     StopOneShot, StopLayer, SetLayerWeight, Seek, SetInertialization, Inertialize, SetNodeOffset,
-    SetNodeRotation, AddIkChain, SetIk, SetPoseOverride, ClearPoseOverride, SetGarment>;
+    SetNodeRotation, AddIkChain, SetIk, SetPoseOverride, ClearPoseOverride, SetGarment,
+    StartMatching, StopMatching, SetIntent, SetTrajectory, SetMatchFilter, SetFootLocking>;
 
 }  // namespace command
 

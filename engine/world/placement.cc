@@ -4,11 +4,6 @@
 
 namespace posed {
 
-void Placement::Move(const Motion& motion) {
-  position += DQuat(rotation) * motion.translation * double{scale};
-  if (motion.yaw != 0) rotation = Normalize(rotation * AxisAngle(kAxisY, motion.yaw));
-}
-
 Result<Placement> Changed(Placement placement, const PlacementChange& change) {
   if (change.position) {
     placement.position =

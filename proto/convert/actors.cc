@@ -2,6 +2,7 @@
 
 #include "proto/convert/assets.h"
 #include "proto/convert/events.h"
+#include "proto/convert/matching.h"
 #include "proto/convert/stack_state.h"
 #include "proto/convert/types.h"
 #include "proto/convert/values.h"
@@ -66,6 +67,7 @@ void Write(const Actor& in, v1::GetActorResponse& out) {
   in.ListWindows(windows);
   Write(windows, *state.mutable_open_windows());
   WriteStack(in, state);
+  if (in.stack().matching() != nullptr) Write(in, *state.mutable_matching());
   WriteProcedures(in, state);
 }
 

@@ -1,6 +1,7 @@
 #include "proto/convert/graphs.h"
 
 #include "engine/core/overloaded.h"
+#include "proto/convert/matching.h"
 #include "proto/convert/types.h"
 
 namespace posed::convert {
@@ -31,6 +32,7 @@ void WriteSource(const Source& in, const Graph& graph, v1::Source& out) {
           [](std::monostate) {},
           [&](const std::shared_ptr<const Animation>& clip) { out.set_clip(clip->name()); },
           [&](const std::shared_ptr<const BlendSpace>& space) { out.set_blend_space(space->name); },
+          [&](const std::shared_ptr<const MotionSet>& set) { out.set_motion_set(set->name); },
           [&](int machine) { out.set_machine(graph.machines[machine].name); }},
       in);
 }
@@ -153,6 +155,7 @@ void Write(const Character& in, v1::Graph& out) {
   for (const Socket& socket : graph.sockets) Write(socket, *out.add_sockets());
   for (const NamedChain& chain : graph.chains) Write(chain, *out.add_ik_chains());
   for (const Garment& garment : graph.garments) Write(garment, *out.add_garments());
+  for (const auto& set : graph.motion_sets) Write(*set, *out.add_motion_sets());
 
   Budget budget;
   for (const auto& space : graph.blend_spaces) {

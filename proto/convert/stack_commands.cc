@@ -1,6 +1,7 @@
 #include "proto/convert/stack_commands.h"
 
 #include "engine/pose/adjustment.h"
+#include "proto/convert/matching.h"
 #include "proto/convert/types.h"
 
 namespace posed::convert {
@@ -150,6 +151,18 @@ Result<Action> ReadStackAction(const v1::Command& in) {
       return command::SetGarment{set.garment(), If(set.has_active(), set.active()),
                                  If(set.has_wind(), Read(set.wind()))};
     }
+    case v1::Command::kSetIntent:
+      return Read(in.set_intent());
+    case v1::Command::kSetTrajectory:
+      return Read(in.set_trajectory());
+    case v1::Command::kStartMatching:
+      return command::StartMatching{in.start_matching().motion_set(), FadeOf(in.start_matching())};
+    case v1::Command::kStopMatching:
+      return command::StopMatching{FadeOf(in.stop_matching())};
+    case v1::Command::kSetMatchFilter:
+      return Read(in.set_match_filter());
+    case v1::Command::kSetFootLocking:
+      return command::SetFootLocking{in.set_foot_locking().enabled()};
     default:
       return Invalid("the command has no action that this daemon knows");
   }

@@ -93,7 +93,7 @@ class AssetService final : public v1::AssetService::CallbackService {
       const std::string file = request->file().empty() ? "graph.yaml" : request->file();
       POSED_TRY(CheckCount(file.size(), "bytes of file name", kMaxFileNameBytes));
       const auto graph = POSED_TRY(character::ReadGraphDocument(file, request->document()));
-      const auto after = POSED_TRY(before->WithGraph(graph));
+      const auto after = POSED_TRY(before->WithGraph(graph, LogProgress(before->name())));
       Report(*after, *response);
       return assets_.Put(after);
     });

@@ -1,6 +1,7 @@
 #include "server/store/asset_loader.h"
 
 #include <algorithm>
+#include <chrono>
 #include <set>
 #include <vector>
 
@@ -14,6 +15,8 @@ namespace posed {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::chrono::milliseconds kProgressInterval{500};
 
 Result<std::set<fs::path>> ListImportable(const fs::path& folder) {
   std::set<fs::path> files;
@@ -60,10 +63,20 @@ bool IsYaml(const fs::path& file) {
 
 }  // namespace
 
-Result<std::shared_ptr<const Character>> LoadAsset(AssetStore& store, std::string name,
+Character::Progress LogProgress(std::string_view asset) {
+  using Clock = std::chrono::steady_clock;
+  return [asset = Quoted(asset), last = Clock::now()](std::string_view task, double part) mutable {
+    if (Clock::now() - last < kProgressInterval) return;
+    last = Clock::now();
+    spdlog::info("asset {}: preparing {}, {:.0f}% done", asset, task, 100 * part);
+  };
+}
+
+Result<std::shared_ptr<const Character>> LoadAsset(AssetStore& store, const std::string& name,
                                                    const FileSet& files,
                                                    const ImportOptions& options) {
-  auto character = POSED_TRY(Character::Create(std::move(name), POSED_TRY(Import(files, options))));
+  SourceAsset source = POSED_TRY(Import(files, options));
+  auto character = POSED_TRY(Character::Create(name, std::move(source), LogProgress(name)));
   POSED_TRY(store.Put(character));
   for (const std::string& warning : character->warnings()) {
     spdlog::warn("asset {}: {}", Quoted(character->name()), Printable(warning));

@@ -10,8 +10,11 @@
 
 namespace posed {
 
+// Says nothing of work that is over in a moment.
+Character::Progress LogProgress(std::string_view asset);
+
 // A failure leaves the store as it was.
-Result<std::shared_ptr<const Character>> LoadAsset(AssetStore& store, std::string name,
+Result<std::shared_ptr<const Character>> LoadAsset(AssetStore& store, const std::string& name,
                                                    const FileSet& files,
                                                    const ImportOptions& options);
 

@@ -1,6 +1,6 @@
-add_executable(posed_bench binding_bench.cc crowd.cc graph_bench.cc pose_bench.cc)
+add_executable(posed_bench binding_bench.cc crowd.cc graph_bench.cc match_bench.cc pose_bench.cc)
 target_link_libraries(posed_bench PRIVATE
-  posed::demo posed::format posed::oracle posed::test_support posed::world
+  posed::accad posed::demo posed::format posed::oracle posed::test_support posed::world
   benchmark::benchmark_main TBB::tbb)
 
 # Only that every benchmark runs. Their figures are for people to read.

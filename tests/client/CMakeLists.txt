@@ -4,8 +4,9 @@ posed_test(client
 add_dependencies(client_test posed)
 
 posed_test(posectl
-  SOURCES cli_parts_test.cc posectl_clip_test.cc posectl_graph_test.cc posectl_test.cc
-  LIBRARIES posed::cli nlohmann_json::nlohmann_json)
+  SOURCES cli_parts_test.cc posectl_clip_test.cc posectl_graph_test.cc posectl_matching_test.cc
+          posectl_test.cc
+  LIBRARIES posed::accad posed::cli posed::demo nlohmann_json::nlohmann_json)
 add_dependencies(posectl_test posed posectl)
 
 posed_test(script

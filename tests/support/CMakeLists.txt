@@ -14,3 +14,9 @@ posed_library(test_rigs
 posed_library(graph_stage
   SOURCES graph_stage.cc
   PUBLIC posed::test_rigs posed::format GTest::gtest)
+
+posed_library(accad
+  SOURCES accad.cc
+  PUBLIC posed::format posed::test_support
+  PRIVATE GTest::gtest)
+target_compile_definitions(posed_accad PRIVATE POSED_DOCS="${PROJECT_SOURCE_DIR}/docs")

@@ -3,6 +3,7 @@
 #include "client/cli/fields.h"
 #include "client/cli/output/asset_view.h"
 #include "client/cli/output/event_text.h"
+#include "client/cli/output/matching_view.h"
 #include "client/cli/output/message_json.h"
 #include "client/cli/output/stack_view.h"
 #include "client/cli/output/table.h"
@@ -119,6 +120,7 @@ Status Show(const Context& context, const Arguments& arguments) {
   const v1::ActorState& state = reply.state();
   PrintStack(state);
   if (!state.base().playing() || !state.mixer().playbacks().empty()) PrintMixer(state.mixer());
+  PrintMatching(state.matching());
   PrintProceduralSteps(state);
   PrintRootMotion(state.root_motion());
   if (!state.open_windows().empty()) PrintWindows(state);

@@ -12,12 +12,14 @@ void AddClipCommands(Command program);   // clip
 void AddWorldCommands(Command program);  // world
 void AddDriveCommands(Command program);  // spawn, play, set-field and the like
 void AddStackCommands(Command program);  // set-parameter, trigger, one-shot and the like, do
+void AddMatchCommands(Command program);  // match
 void AddApplyCommand(Command program);
 void AddActorCommands(Command program);  // actor, explain, pose
 void AddGraphCommand(Command program);
 void AddConvertCommand(Command program);
 void AddMeshCommand(Command program);
 void AddWatchCommand(Command program);
+void AddCourseCommand(Command program);
 void AddLoadCommand(Command program);
 void AddRunCommand(Command program);
 

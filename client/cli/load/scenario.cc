@@ -17,7 +17,8 @@ struct Kind {
   Result<std::unique_ptr<Scenario>> (*make)(const LoadPlan&, const Stage&);
 };
 
-constexpr std::array kKinds{Kind{"mixer", MakeMixerScenario}, Kind{"graph", MakeGraphScenario}};
+constexpr std::array kKinds{Kind{"mixer", MakeMixerScenario}, Kind{"graph", MakeGraphScenario},
+                            Kind{"matching", MakeMatchingScenario}};
 
 }  // namespace
 

@@ -38,6 +38,7 @@ Result<std::unique_ptr<Scenario>> MakeScenario(const LoadPlan& plan, const Stage
 // Each in a file of its own.
 Result<std::unique_ptr<Scenario>> MakeMixerScenario(const LoadPlan& plan, const Stage& stage);
 Result<std::unique_ptr<Scenario>> MakeGraphScenario(const LoadPlan& plan, const Stage& stage);
+Result<std::unique_ptr<Scenario>> MakeMatchingScenario(const LoadPlan& plan, const Stage& stage);
 
 // Adds the command that spawns an actor at its place in a square crowd.
 v1::Spawn& SpawnOnGrid(const LoadPlan& plan, const Stage& stage, uint64_t actor,

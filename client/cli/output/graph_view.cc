@@ -29,6 +29,12 @@ std::string Describe(const v1::ParameterInfo& parameter) {
       {type ? ShortName(*type) : "?", parameter.initial() == 0 ? "" : "at first " + initial});
 }
 
+std::string Describe(const v1::MotionSetInfo& set) {
+  return Listed({Counted(set.clip_count(), "clip"), Counted(set.frame_count(), "frame"),
+                 Bytes(set.bytes()),
+                 set.tags().empty() ? "" : "tags " + Some(set.tags(), std::identity())});
+}
+
 std::string Describe(const v1::MachineInfo& machine) {
   if (machine.omitted()) return "too large to describe";
   const std::string entries = Some(machine.entries(), &v1::EntryPoint::name);
@@ -49,6 +55,7 @@ std::string Describe(const v1::LayerInfo& layer) {
 std::string SourceText(const v1::Source& source) {
   if (source.has_clip()) return "clip " + source.clip();
   if (source.has_blend_space()) return "blend space " + source.blend_space();
+  if (source.has_motion_set()) return "motion set " + source.motion_set();
   return source.has_machine() ? "machine " + source.machine() : "";
 }
 
@@ -61,6 +68,9 @@ void PrintGraph(const v1::Graph& graph, const v1::Skeleton& skeleton) {
     table.Add({"blend space", space.name(),
                fmt::format("id {}, by {}: {}", space.id(), fmt::join(space.parameters(), " and "),
                            Some(space.samples(), &v1::BlendSample::clip))});
+  }
+  for (const v1::MotionSetInfo& set : graph.motion_sets()) {
+    table.Add({"motion set", set.name(), Describe(set)});
   }
   for (const v1::MachineInfo& machine : graph.machines()) {
     table.Add({"machine", machine.name(), Describe(machine)});

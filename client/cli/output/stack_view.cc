@@ -148,8 +148,8 @@ std::string Activity(const v1::ActorState& state) {
       base.playing() ? Heaviest(base.clips()) : Heaviest(state.mixer().playbacks());
   std::string text = base.machine().state();
   if (!base.has_machine()) {
-    text = clip;
-  } else if (base.has_blend() && !base.machine().has_transition()) {
+    text = state.matching().active() ? "matching: " + clip : clip;
+  } else if ((base.has_blend() || state.matching().active()) && !base.machine().has_transition()) {
     text += ": " + clip;
   }
   if (state.one_shot().playing()) text += " + " + state.one_shot().clip();

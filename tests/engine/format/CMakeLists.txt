@@ -8,7 +8,7 @@ posed_test(convert
   SOURCES export_test.cc tml_checker.cc tml_reader_test.cc tml_vectors_test.cc tml_writer_test.cc
   LIBRARIES posed::format posed::oracle posed::test_rigs)
 posed_test(character
-  SOURCES character_refusal_test.cc character_test.cc
+  SOURCES character_refusal_test.cc character_rest_test.cc character_test.cc
   LIBRARIES posed::format)
 target_compile_definitions(character_test PRIVATE POSED_DOCS="${PROJECT_SOURCE_DIR}/docs")
 posed_test(character_graph

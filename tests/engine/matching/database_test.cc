@@ -45,7 +45,7 @@ class CartTest : public ::testing::Test {
     return Drive(2, [=](double t) { return Motion{{10 + speed * t, 0, 5}, kPi / 2}; });
   }
 
-  static MotionSet SetOf(std::vector<MotionClip> clips) {
+  static DatabaseSource SetOf(std::vector<MotionClip> clips) {
     return {.clips = std::move(clips),
             .features = {{Kind::kPositions, {"lamp"}},
                          {Kind::kVelocities, {"lamp"}},
@@ -55,7 +55,7 @@ class CartTest : public ::testing::Test {
             .rate = 10};
   }
 
-  auto Build(const MotionSet& set) const { return Database::Create(*cart, set); }
+  auto Build(const DatabaseSource& set) const { return Database::Create(*cart, set); }
 
   static void ExpectFeatures(const Database& database, int frame, const std::vector<float>& want) {
     const std::span<const float> got = database.features(frame);
@@ -112,11 +112,11 @@ TEST_F(CartTest, FramesAndPlacesConvertBothWays) {
 }
 
 TEST_F(CartTest, CostsAreInDeviationsTimesWeightsAndConstantGroupsCostNothing) {
-  MotionSet set = SetOf({Straight(1), Straight(3)});
+  DatabaseSource set = SetOf({Straight(1), Straight(3)});
   set.clips[0].tags = 4;
   const auto database = Must(Build(set));
-  const auto query = Must(database->MakeQuery(0, std::array<Motion, 2>{{{{0, 0, 1.5}, 1},  //
-                                                                        {{0, 0, 3}, 2}}}));
+  const auto query =
+      database->MakeQuery(0, std::array<Motion, 2>{{{{0, 0, 1.5}, 1}, {{0, 0, 3}, 2}}});
   // The variances are (0, 0, 1) for the velocity, and (0, 1/4, 0, 1) for the future positions.
   const float velocity = 2 * 2 / (1.F / 3);
   const float future = 2 * 2 * (1 * 1 + 2 * 2) / (1.25F / 4);
@@ -136,12 +136,11 @@ TEST_F(CartTest, CostsAreInDeviationsTimesWeightsAndConstantGroupsCostNothing) {
 }
 
 TEST_F(CartTest, NoSearchLandsInATailButEveryClipCanBeEntered) {
-  MotionSet set = SetOf({Drive(2, [](double t) { return Motion{{0, 0, t * t}}; })});
+  DatabaseSource set = SetOf({Drive(2, [](double t) { return Motion{{0, 0, t * t}}; })});
   set.features = {{Kind::kVelocities, {"lamp"}}};
   const auto found_from_the_end = [&] {
     const auto database = Must(Build(set));
-    const auto query =
-        Must(database->MakeQuery(database->frame_count() - 1, std::vector<Motion>(2)));
+    const auto query = database->MakeQuery(database->frame_count() - 1, std::vector<Motion>(2));
     return database->index().Search(query.point).value().frame;
   };
   EXPECT_EQ(found_from_the_end(), 17);
@@ -151,38 +150,44 @@ TEST_F(CartTest, NoSearchLandsInATailButEveryClipCanBeEntered) {
   EXPECT_EQ(found_from_the_end(), 0);
 }
 
-TEST_F(CartTest, RefusesATrajectoryThatIsNotFiniteOrOfTheWrongLength) {
-  const auto database = Must(Build(SetOf({Straight(1)})));
-  for (const Motion& bad : {Motion{{NAN, 0, 0}}, Motion{{0, 0, 1e30}}, Motion{{}, INFINITY}}) {
-    EXPECT_TRUE(Fails(database->MakeQuery(0, std::array{Motion{}, bad}), ErrorCode::kInvalid,
-                      "must be numbers"));
-  }
-  EXPECT_TRUE(Fails(database->MakeQuery(0, {}), ErrorCode::kInvalid, "0 points", "2 future times"));
+TEST_F(CartTest, AForeignPoseGivesTheFeaturesOfAFrameThatMovesAsItDoes) {
+  const auto database = Must(Build(SetOf({Straight(1), Straight(3)})));
+  const std::span<const Affine> rest = cart->rest_model();
+  const std::array<Motion, 2> future{{{{0, 0, 1.5}}, {{0, 0, 3}}}};
+  const auto query = database->MakeQuery({rest, rest, rest, 0.1, {0, 0, 3}}, future);
+  ExpectFeatures(*database, 26, {query.features.begin(), query.features.begin() + 14});
+}
+
+TEST_F(CartTest, TheStillestFrameIsFoundByItsFeatures) {
+  const auto database = Must(Build(SetOf({Straight(3), Straight(0.1), Straight(1)})));
+  EXPECT_EQ(database->PlaceOf(database->stillest_frame()).clip, 1);
 }
 
 TEST_F(CartTest, RefusesABadSetAndSaysWhy) {
-  const MotionSet good = SetOf({Straight(1)});
-  const auto refused = [&](void (*spoil)(MotionSet&), ErrorCode code, const char* message) {
-    MotionSet set = good;
+  const DatabaseSource good = SetOf({Straight(1)});
+  const auto refused = [&](void (*spoil)(DatabaseSource&), ErrorCode code, const char* message) {
+    DatabaseSource set = good;
     spoil(set);
     EXPECT_TRUE(Fails(Build(set), code, message)) << message;
   };
   using enum ErrorCode;
-  refused([](MotionSet& s) { s.clips.clear(); }, kInvalid, "no clips");
-  refused([](MotionSet& s) { s.features.clear(); }, kInvalid, "no features");
-  refused([](MotionSet& s) { s.features[1].joints = {"lump"}; }, kNotFound, "feature group 1: ");
-  refused([](MotionSet& s) { s.contacts.feet = {{"wheel"}}; }, kNotFound, "'wheel'");
-  refused([](MotionSet& s) { s.features[0].joints.clear(); }, kInvalid, "needs a joint");
-  refused([](MotionSet& s) { s.features[0].weight = NAN; }, kInvalid, "weight");
-  refused([](MotionSet& s) { s.future_times.clear(); }, kInvalid, "needs a future time");
-  refused([](MotionSet& s) { s.future_times = {1, 0.5}; }, kInvalid, "must be after 1 s");
-  refused([](MotionSet& s) { s.rate = 0; }, kInvalid, "from 1 to 240");
-  refused([](MotionSet& s) { s.clips[0].end = 3; }, kOutOfRange,
+  refused([](DatabaseSource& s) { s.clips.clear(); }, kInvalid, "no clips");
+  refused([](DatabaseSource& s) { s.features.clear(); }, kInvalid, "no features");
+  refused([](DatabaseSource& s) { s.features[1].joints = {"lump"}; }, kNotFound,
+          "feature group 1: ");
+  refused([](DatabaseSource& s) { s.contacts.feet = {{"wheel"}}; }, kNotFound, "'wheel'");
+  refused([](DatabaseSource& s) { s.features[0].joints.clear(); }, kInvalid, "needs a joint");
+  refused([](DatabaseSource& s) { s.features[0].weight = NAN; }, kInvalid, "weight");
+  refused([](DatabaseSource& s) { s.future_times.clear(); }, kInvalid, "needs a future time");
+  refused([](DatabaseSource& s) { s.future_times = {1, 0.5}; }, kInvalid, "must be after 1 s");
+  refused([](DatabaseSource& s) { s.rate = 0; }, kInvalid, "from 1 to 240");
+  refused([](DatabaseSource& s) { s.clips[0].end = 3; }, kOutOfRange,
           "clip 'drive': 0 to 3 s is not a range within its 2 s");
-  refused([](MotionSet& s) { s.clips[0].begin = 2.5; }, kOutOfRange, "2.5 to 2 s");
-  refused([](MotionSet& s) { s.features[0].joints.resize(18, "lamp"); }, kOverLimit, "65 features");
+  refused([](DatabaseSource& s) { s.clips[0].begin = 2.5; }, kOutOfRange, "2.5 to 2 s");
+  refused([](DatabaseSource& s) { s.features[0].joints.resize(18, "lamp"); }, kOverLimit,
+          "65 features");
   refused(
-      [](MotionSet& s) {
+      [](DatabaseSource& s) {
         s.rate = 240;
         s.clips.resize(5000, s.clips[0]);
       },
@@ -194,8 +199,8 @@ TEST_F(CartTest, RefusesABadSetAndSaysWhy) {
 // Its first six clips are the loops: idle, walk, run, walk_back, step_left and step_right.
 std::shared_ptr<const Database> MannequinLoops() {
   const SourceAsset mannequin = MakeMannequin();
-  MotionSet set{.features = DefaultFeatures("foot_l", "foot_r", "hips"),
-                .contacts = {.feet = {{"foot_l", "toe_l"}, {"foot_r", "toe_r"}}}};
+  DatabaseSource set{.features = DefaultFeatures({"foot_l", "foot_r"}, "hips"),
+                     .contacts = {.feet = {{"foot_l", "toe_l"}, {"foot_r", "toe_r"}}}};
   for (const Clip& clip : std::span(mannequin.clips).first(6)) {
     set.clips.push_back({Must(Animation::Create(*mannequin.skeleton, clip)), 0, {}, 0, true});
   }
@@ -218,7 +223,7 @@ TEST(MannequinDatabase, HasEachGaitsSpeedAndFindsTheGaitByIt) {
       const std::span<const float> row = database->features(frame);
       hips += DVec3(row[12], row[13], row[14]) / static_cast<double>(count);
       EXPECT_TRUE(Near({row[19], 0, row[20]}, velocity));
-      const auto query = Must(database->MakeQuery(frame, future));
+      const auto query = database->MakeQuery(frame, future);
       EXPECT_EQ(database->index().Search(query.point).value().frame, frame);
     }
     EXPECT_TRUE(Near(hips, velocity, 1e-3)) << clip;
@@ -251,9 +256,9 @@ TEST(CaptureDatabase, AWalkerKeepsAFootDownAndARunnerFliesBetweenSteps) {
   const auto stances = [](const std::string& take, std::optional<double> end = {}) {
     const auto path = test::CorpusPath("mocap/accad-male1/Male1_" + take + ".bvh");
     const SourceAsset asset = Must(Import(Must(ReadFileSet(path)), {.scale = 0.01}));
-    const MotionSet set{
+    const DatabaseSource set{
         .clips = {{Must(Animation::Create(*asset.skeleton, asset.clips[0])), 0, end}},
-        .features = DefaultFeatures("LeftFoot", "RightFoot", "Hips"),
+        .features = DefaultFeatures({"LeftFoot", "RightFoot"}, "Hips"),
         .contacts = {.feet = {{"LeftFoot", "LeftToeBase"}, {"RightFoot", "RightToeBase"}}}};
     const auto database = Must(Database::Create(*asset.skeleton, set));
     std::array<double, 4> shares{};

@@ -97,5 +97,28 @@ TEST(Allocation, TransitionsCutsIkAndClothAllocateNothingOnATick) {
   EXPECT_EQ(entered, 20U * 6);
 }
 
+TEST(Allocation, SearchesSwitchesAndFootLocksAllocateNothingOnATick) {
+  Stage stage(Must(Character::Create("mannequin", MakeMannequin())));
+  stage.Do(command::SetRootMotion{RootMotionMode::kApplied});
+  stage.Do(command::StartMatching{});
+  stage.Do(command::SetFootLocking{});
+  Frame frame;
+  const auto round = [&] {
+    size_t on_ticks = 0;
+    for (const DVec3 velocity : {DVec3(0, 0, 1.4), DVec3(3, 0, 0), DVec3(-3, 0, 0), DVec3(0)}) {
+      stage.Do(command::SetIntent{velocity});
+      const size_t before = allocations;
+      for (int tick = 0; tick < 180; ++tick) stage.world().Step(frame);
+      on_ticks += allocations - before;
+    }
+    return on_ticks;
+  };
+  EXPECT_GT(round() + round() + round(), 0U);
+  const matching::Matcher& matcher = stage.actor().stack().matching()->matcher;
+  const uint64_t switches = matcher.switches();
+  EXPECT_EQ(round(), 0U);
+  EXPECT_GE(matcher.switches(), switches + 4);
+}
+
 }  // namespace
 }  // namespace posed::test

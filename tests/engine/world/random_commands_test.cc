@@ -31,6 +31,13 @@ blend_spaces:
     smoothing: 0.2
     samples: [{clip: clip0, at: [0, 0]}, {clip: clip1, at: [1, 0]}, {clip: clip2, at: [0, 1]},
               {clip: clip4, at: [1, 1], speed: 3}]
+motion_sets:
+  set0:
+    clips: [{clip: clip0, tags: t0}, {clip: clip1, loop: true, tags: t1}, {clip: clip2, trim: {to: 0}}]
+    feet: {f: {joints: [k2, k3], chain: c0}}
+    contacts: {speed: 1000, height: 1000}
+    lock_feet: true
+  set1: {clips: [clip4, {clip: clip5, trim: {from: 0.1}, loop: true}], features: {k: {velocities: k1}}}
 machines:
   m0:
     entries: {e0: a, e1: b, e2: c/a}
@@ -39,10 +46,13 @@ machines:
       b: {clip: clip5, loop: once}
       c: {machine: m1}
       d: {clip: clip3, loop: ping_pong}
+      e: {motion_set: set0, speed: p1}
     transitions:
       - {from: any, to: b, when: p4, blend: inertialize, duration: 0.4, restart: true}
       - {from: any, to: c, when: p5, duration: 0.7, interrupted_by: higher_priority}
       - {from: [b, c], to: a, exit_time: 0.8, sync: true, duration: 0.5, priority: 1}
+      - {from: a, to: e, when: p2 == 0, blend: inertialize}
+      - {from: e, to: a, exit_time: 0.7, sync: true}
       - {from: a, to: d, when: p3, duration: 0}
       - {from: d, to: a, when: p0 > 0.5, duration: 0}
   m1:
@@ -83,8 +93,8 @@ class Dice {
     // A few actors get most of the commands, so that interruptions pile up.
     const ActorId actor{
         static_cast<uint64_t>(1 + kStride * Below(Below(2) == 0 ? kActors / kStride : 20))};
-    const int family = Below(10);
-    return {actor, family < 2 ? ForMixer() : family < 8 ? ForStack() : ForProcedures()};
+    const int family = Below(12);
+    return {actor, family < 2 ? ForMixer() : family < 8 ? ForStack() : family < 10 ? ForMatching() : ForProcedures()};
   }
 
  private:
@@ -180,6 +190,26 @@ class Dice {
     }
   }
 
+  command::Action ForMatching() {
+    using namespace command;  // NOLINT(google-build-using-namespace)
+    switch (Below(8)) {
+      case 0:
+        return StopMatching{Number()};
+      case 1:
+        return SetIntent{Point()};
+      case 2:
+        return SetIntent{Point(), Point(), Point()};
+      case 3:
+        return SetTrajectory{{{Number(), Point()}, {Number(), Point(), Point()}}};
+      case 4:
+        return Below(2) == 0 ? SetMatchFilter{{Clip()}} : SetMatchFilter{{}, {}, {Name("t", 3)}};
+      case 5:
+        return SetFootLocking{Below(2) == 0};
+      default:
+        return StartMatching{Name("set", 3), Number()};
+    }
+  }
+
   command::Action ForProcedures() {
     using namespace command;  // NOLINT(google-build-using-namespace)
     switch (Below(8)) {
@@ -234,7 +264,7 @@ void ExpectBoundedAndFinite(const Recipe& recipe, const Pose& pose) {
   constexpr size_t kSlots = 4;
   ASSERT_LE(recipe.samples.size(), 16 + kSlots * 9);
   ASSERT_LE(recipe.steps.size(), 2 + 2 * 16 + kSlots * 6);
-  ASSERT_LE(recipe.adjustments.size(), 16 + 16 + 2 * Graph::kMaxChains + 2 + 3);
+  ASSERT_LE(recipe.adjustments.size(), 16 + 16 + 2 * Graph::kMaxChains + 2 + 3 + 2);
   ASSERT_TRUE(std::ranges::all_of(pose.model, [](const Affine& m) { return IsFinite(m); }));
   ASSERT_TRUE(std::ranges::all_of(pose.curves, [](float c) { return std::isfinite(c); }));
 }

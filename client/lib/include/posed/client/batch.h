@@ -2,12 +2,26 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "posed/client/pose.h"
 #include "posed/v1/command.pb.h"
 
 namespace posed::client {
+
+// For motion matching, in world space and metres a second. By default, it is to stand still.
+struct Intent {
+  Vector velocity{};
+  std::optional<Vector> facing{};           // By default, the way of travel.
+  std::optional<Vector> actual_velocity{};  // If the game moves the actor itself.
+};
+
+struct Waypoint {
+  double time = 0;  // Seconds from now.
+  Vector position{};
+  std::optional<Vector> facing{};  // By default, the way from the point before.
+};
 
 // Builds commands that take effect together, in order, on one tick. A method takes what its command
 // cannot do without, and returns the message so that the rest can be set:
@@ -59,6 +73,15 @@ class Batch {
   v1::SetInertialization& SetInertialization(uint64_t actor, bool enabled);
   v1::Inertialize& Inertialize(uint64_t actor);
 
+  // With no name, the set that the actor last played, or else the first.
+  v1::StartMatching& StartMatching(uint64_t actor, std::string motion_set = {});
+  v1::StopMatching& StopMatching(uint64_t actor);
+  void SetIntent(uint64_t actor, const Intent& intent);
+  void SetTrajectory(uint64_t actor, std::span<const Waypoint> points);
+  // Left empty, it frees the search.
+  v1::SetMatchFilter& SetMatchFilter(uint64_t actor);
+  void SetFootLocking(uint64_t actor, bool enabled);
+
   // Everything here is in world space.
   void SetNodeOffset(uint64_t actor, std::string node, const Vector& offset);
   // The caller fills in the rotation, which starts as none.
@@ -80,6 +103,8 @@ class Batch {
   const v1::Batch& message() const { return message_; }
 
  private:
+  static void Write(const Vector& from, v1::Vec3& to);
+
   v1::Command& Add(uint64_t actor);
 
   v1::Batch message_;

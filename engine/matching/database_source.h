@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/asset/animation.h"
+#include "engine/asset/graph_terms.h"
 #include "engine/matching/constraint.h"
 
 namespace posed::matching {
@@ -22,18 +23,14 @@ struct MotionClip {
   bool loops = false;  // From `end` to `begin`.
 };
 
-// Features that are normalized and weighted together. All are in the root's frame.
+// Features that are normalized and weighted together.
 struct FeatureGroup {
-  enum class Kind : uint8_t {
-    kPositions,        // x, y and z of each joint.
-    kVelocities,       // The same, over the ground, in a second.
-    kFuturePositions,  // x and z of the root at each future time.
-    kFutureFacings,    // x and z of the root's +Z at each future time.
-  };
+  using Kind = FeatureKind;
 
   Kind kind = Kind::kPositions;
   std::vector<std::string> joints{};  // Paths or unique names. The future has none.
   float weight = 1;                   // Multiplies differences, so its square multiplies costs.
+  std::string name{};
 };
 
 // A foot is planted while one of its joints, such as the ankle or the toe, is slow and low.
@@ -45,7 +42,7 @@ struct ContactSettings {
   float height = 0.1F;  // Above the lowest that the joint gets in its clip.
 };
 
-struct MotionSet {
+struct DatabaseSource {
   std::vector<MotionClip> clips{};
   std::vector<FeatureGroup> features{};
   std::vector<double> future_times{1.0 / 3, 2.0 / 3, 1};  // Increasing.
@@ -55,12 +52,14 @@ struct MotionSet {
   ContactSettings contacts{};
 };
 
-// The feet's positions and velocities, the hips' velocity, and the future: 27 numbers with three
-// future times.
-std::vector<FeatureGroup> DefaultFeatures(const std::string& left_foot,
-                                          const std::string& right_foot, const std::string& hips);
+// The feet's positions and velocities, the hips' velocity, and the future: 27 numbers with two feet
+// and three future times.
+std::vector<FeatureGroup> DefaultFeatures(const std::vector<std::string>& feet,
+                                          const std::string& hips);
+
+Status Validate(const MotionClip& clip, const Skeleton& skeleton);
 
 // Everything but its joints' names and its size.
-Status Validate(const MotionSet& set, const Skeleton& skeleton);
+Status Validate(const DatabaseSource& set, const Skeleton& skeleton);
 
 }  // namespace posed::matching

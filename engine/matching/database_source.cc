@@ -1,4 +1,6 @@
-#include "engine/matching/motion_set.h"
+#include "engine/matching/database_source.h"
+
+#include <algorithm>
 
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
@@ -12,24 +14,11 @@ using Kind = FeatureGroup::Kind;
 // People and files round a clip's duration.
 constexpr double kEndSlack = 1e-3;
 
-Status CheckClip(const MotionClip& clip, const Skeleton& skeleton) {
-  const Animation& animation = *clip.animation;
-  const Skeleton& own = *animation.binding().destinations()[kToPose].skeleton;
-  if (own.hash() != skeleton.hash()) {
-    return Invalid("it is bound to another skeleton, {}; bind it to {}", Quoted(own.name()),
-                   Quoted(skeleton.name()));
-  }
-  if (animation.additive()) return Invalid("it is additive, and matching needs whole poses");
-  const double duration = ToSeconds(animation.timeline().period());
-  const double end = clip.end.value_or(duration);
-  if (!(clip.begin >= 0 && clip.begin <= end && end <= duration + kEndSlack)) {
-    return Fail(ErrorCode::kOutOfRange, "{:g} to {:g} s is not a range within its {:g} s",
-                clip.begin, end, duration);
-  }
-  return {};
+bool MovesJoint(const Track& track) {
+  return track.channel != Channel::kCurves && track.channel != Channel::kField;
 }
 
-Status CheckGroup(const FeatureGroup& group, const MotionSet& set) {
+Status CheckGroup(const FeatureGroup& group) {
   if (!(group.weight >= 0 && group.weight <= limits::kMatchWeight)) {
     return Invalid("its weight is {}, and must be from 0 to {}", group.weight,
                    limits::kMatchWeight);
@@ -39,11 +28,10 @@ Status CheckGroup(const FeatureGroup& group, const MotionSet& set) {
     return {};
   }
   if (!group.joints.empty()) return Invalid("it is about the root's future, and takes no joints");
-  if (set.future_times.empty()) return Invalid("it needs a future time");
   return {};
 }
 
-Status CheckTimes(const MotionSet& set) {
+Status CheckTimes(const DatabaseSource& set) {
   if (!(set.rate >= 1 && set.rate <= limits::kMatchRate)) {
     return Invalid("the rate is {}, and must be from 1 to {} frames a second", set.rate,
                    limits::kMatchRate);
@@ -51,6 +39,7 @@ Status CheckTimes(const MotionSet& set) {
   if (!(set.tail >= 0 && set.tail <= limits::kClipSeconds)) {
     return Invalid("the tail is {} s, and must be from 0 to {}", set.tail, limits::kClipSeconds);
   }
+  if (set.future_times.empty()) return Invalid("the motion set needs a future time");
   POSED_TRY(CheckCount(set.future_times.size(), "future times", limits::kMatchFeatures / 2));
   double previous = 0;
   for (const double time : set.future_times) {
@@ -82,25 +71,52 @@ Status CheckContacts(const ContactSettings& contacts) {
 
 }  // namespace
 
-std::vector<FeatureGroup> DefaultFeatures(const std::string& left_foot,
-                                          const std::string& right_foot, const std::string& hips) {
-  return {{Kind::kPositions, {left_foot, right_foot}, 0.75F},
-          {Kind::kVelocities, {left_foot, right_foot}},
-          {Kind::kVelocities, {hips}},
-          {Kind::kFuturePositions},
-          {Kind::kFutureFacings, {}, 1.5F}};
+std::vector<FeatureGroup> DefaultFeatures(const std::vector<std::string>& feet,
+                                          const std::string& hips) {
+  return {{Kind::kPositions, feet, 0.75F, "foot_positions"},
+          {Kind::kVelocities, feet, 1, "foot_velocities"},
+          {Kind::kVelocities, {hips}, 1, "hip_velocity"},
+          {Kind::kFuturePositions, {}, 1, "future_positions"},
+          {Kind::kFutureFacings, {}, 1.5F, "future_facings"}};
 }
 
-Status Validate(const MotionSet& set, const Skeleton& skeleton) {
+Status Validate(const MotionClip& clip, const Skeleton& skeleton) {
+  const Animation& animation = *clip.animation;
+  const Skeleton& own = *animation.binding().destinations()[kToPose].skeleton;
+  if (own.hash() != skeleton.hash()) {
+    return Invalid("it is bound to another skeleton, {}; bind it to {}", Quoted(own.name()),
+                   Quoted(skeleton.name()));
+  }
+  const std::vector<Track>& tracks = animation.source().tracks;
+  const auto astray = std::ranges::count_if(animation.unbound(), [&](const Binding::Dropped& each) {
+    return MovesJoint(tracks[each.track]);
+  });
+  if (const auto all = std::ranges::count_if(tracks, MovesJoint); 2 * astray > all) {
+    return Invalid(
+        "it was made on another skeleton: {} of its {} joint tracks find no joint of {}; "
+        "give it a 'map'",
+        astray, all, Quoted(skeleton.name()));
+  }
+  if (animation.additive()) return Invalid("it is additive, and matching needs whole poses");
+  const double duration = ToSeconds(animation.timeline().period());
+  const double end = clip.end.value_or(duration);
+  if (!(clip.begin >= 0 && clip.begin <= end && end <= duration + kEndSlack)) {
+    return Fail(ErrorCode::kOutOfRange, "{:g} to {:g} s is not a range within its {:g} s",
+                clip.begin, end, duration);
+  }
+  return {};
+}
+
+Status Validate(const DatabaseSource& set, const Skeleton& skeleton) {
   if (set.clips.empty()) return Invalid("the motion set has no clips");
   if (set.features.empty()) return Invalid("the motion set has no features");
   POSED_TRY(CheckCount(set.clips.size(), "clips in a motion set", limits::kMatchClips));
   POSED_TRY(CheckTimes(set));
   for (const MotionClip& clip : set.clips) {
-    POSED_TRY(Within("clip " + Quoted(clip.animation->name()), CheckClip(clip, skeleton)));
+    POSED_TRY(Within("clip " + Quoted(clip.animation->name()), Validate(clip, skeleton)));
   }
   for (size_t i = 0; i < set.features.size(); ++i) {
-    POSED_TRY(Within(fmt::format("feature group {}", i), CheckGroup(set.features[i], set)));
+    POSED_TRY(Within(fmt::format("feature group {}", i), CheckGroup(set.features[i])));
   }
   return CheckContacts(set.contacts);
 }

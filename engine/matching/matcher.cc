@@ -1,0 +1,172 @@
+#include "engine/matching/matcher.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace posed::matching {
+namespace {
+
+// A change of intent that cannot wait: in rig sizes a second, and as the cosine of a turn.
+constexpr double kSharpVelocity = 0.25;
+constexpr double kSharpTurn = 0.94;
+
+// A frame this near in the same clip is the same motion. Hopping there would only stutter.
+constexpr Time kNearby = kSecond / 5;
+
+// Slower than this, the future is too far away to predict.
+constexpr double kSlowest = 0.01;
+
+// In rig sizes a second. Asking for more would drown the pose's part of a cost in rounding.
+constexpr double kFastest = 100;
+
+// Multiples of the golden ratio's fraction are as evenly spread as numbers can be, however many of
+// them are taken.
+Time Stagger(uint64_t turn, Time interval) {
+  const double part = static_cast<double>(turn * 0x9e37'79b9'7f4a'7c15 >> 11) * 0x1p-53;
+  return Time(static_cast<int64_t>(part * static_cast<double>(interval.count())));
+}
+
+Time Times(Time time, double factor) {
+  return Time(std::llround(static_cast<double>(time.count()) * factor));
+}
+
+}  // namespace
+
+void Matcher::Wish(const Intent::Wish& wish) {
+  intent_.Set(wish);
+  intent_changed_ = true;
+}
+
+void Matcher::Follow(std::vector<Intent::Waypoint> path) {
+  intent_.Follow(std::move(path));
+  intent_changed_ = true;
+}
+
+void Matcher::Constrain(Constraint constraint) { constraint_ = std::move(constraint); }
+
+void Matcher::Begin(std::shared_ptr<const Database> database, const Tuning& tuning,
+                    Constraint constraint, const Database::ForeignPose* pose,
+                    const Placement& placement, uint64_t turn) {
+  database_ = std::move(database);
+  tuning_ = tuning;
+  constraint_ = std::move(constraint);
+  last_.future.assign(database_->future_times().size(), {});
+  last_.parts.assign(database_->groups().size(), 0);
+  last_.cost = 0;
+  last_.from = -1;
+  last_.bound = kNoBound;
+  until_turn_ = Stagger(turn, tuning.interval);
+  place_ = database_->PlaceOf(database_->stillest_frame());
+  awaits_first_tick_ = pose == nullptr;
+
+  const Vec3 velocity = pose != nullptr ? pose->root_velocity : Vec3(0);
+  intent_.Launch(placement.Direction(velocity));
+  stride_.Begin({velocity});
+  if (pose == nullptr) return;
+  Predict(1, placement);
+  const Database::Query query = database_->MakeQuery(*pose, last_.future);
+  if (const auto best = database_->index().Search(query.point, constraint_)) {
+    place_ = database_->PlaceOf(best->frame);
+  }
+  Conclude(query);
+}
+
+bool Matcher::Decide(Time time, Time step, double speed, const Placement& placement) {
+  place_.time = time;
+  until_turn_ -= step;
+  const bool in_turn = until_turn_ < Time::zero();
+  if (in_turn) until_turn_ = (until_turn_ % tuning_.interval + tuning_.interval) % tuning_.interval;
+  if (std::exchange(awaits_first_tick_, false)) searched_for_ = intent_.Summarize(placement);
+  const bool sharp = std::exchange(intent_changed_, false) && IntentChangedSharply(placement);
+
+  // A clip that would not last until the next turn is left now, so that a crowd which plays the
+  // same clip does not all search as it ends.
+  const bool must_leave = !constraint_.Allows({place_.clip, clip().tags()}) ||
+                          RunsOut(in_turn ? until_turn_ + 2 * step : step, speed);
+  bool cuts = false;
+  if (must_leave || ((in_turn || sharp) && speed > 0)) {
+    Predict(speed, placement);
+    cuts = SearchFromHere(must_leave);
+  }
+  // Only a whole clip goes round by itself.
+  if (clip().loops() && !clip().whole() &&
+      place_.time + Times(step, speed * stride_.pace()) > clip().end()) {
+    place_.time = std::max(Time::zero(), place_.time - (clip().end() - clip().begin()));
+    cuts = true;
+  }
+  if (cuts) stride_.Cut();
+  return cuts;
+}
+
+Motion Matcher::Advance(Time step, double speed) {
+  const Time from = place_.time;
+  place_.time += Times(step, speed * stride_.pace());
+  intent_.Advance(step, tuning_);
+  return stride_.Advance(Between(clip().RootAt(from), clip().RootAt(place_.time)), step, tuning_);
+}
+
+bool Matcher::IntentChangedSharply(const Placement& placement) const {
+  const Intent::Gist now = intent_.Summarize(placement);
+  const double sharp = kSharpVelocity * database_->rig_size() * placement.scale;
+  return glm::distance(now.velocity, searched_for_.velocity) > sharp ||
+         glm::distance(now.actual_velocity, searched_for_.actual_velocity) > sharp ||
+         glm::dot(now.facing, searched_for_.facing) < kSharpTurn;
+}
+
+bool Matcher::RunsOut(Time within, double speed) const {
+  return !clip().loops() && clip().begin() < clip().end() &&
+         place_.time + Times(within, speed * stride_.pace()) > clip().end();
+}
+
+// Clips that play faster reach each of their future times sooner.
+void Matcher::Predict(double speed, const Placement& placement) {
+  std::ranges::transform(database_->future_times(), last_.future.begin(), [&](Time ahead) {
+    Motion wanted =
+        intent_.Predict(ToSeconds(ahead) / std::max(speed, kSlowest), placement, tuning_);
+    const double farthest = kFastest * database_->rig_size() * ToSeconds(ahead);
+    wanted.translation /= std::max(1.0, glm::length(wanted.translation) / farthest);
+    return wanted;
+  });
+  searched_for_ = intent_.Summarize(placement);
+}
+
+bool Matcher::SearchFromHere(bool must_leave) {
+  const Index& index = database_->index();
+  last_.from = frame();
+  const Database::Query query = database_->MakeQuery(last_.from, last_.future);
+  last_.bound = must_leave ? kNoBound : index.Cost(query.point, last_.from) - tuning_.margin;
+  bool switches = false;
+  if (const auto best = index.Search(query.point, constraint_, last_.bound)) {
+    const Place found = database_->PlaceOf(best->frame);
+    switches = must_leave || found.clip != place_.clip ||
+               std::chrono::abs(found.time - place_.time) > kNearby;
+    if (switches) place_ = found;
+  }
+  switches_ += switches ? 1 : 0;
+  Conclude(query);
+  return switches;
+}
+
+void Matcher::Conclude(const Database::Query& query) {
+  ++searches_;
+  last_.cost = database_->index().Cost(query.point, frame());
+  database_->SplitCost(query, frame(), last_.parts);
+  const Time horizon = database_->future_times().back();
+  const Motion coming = Between(clip().RootAt(place_.time), clip().RootAt(place_.time + horizon));
+  stride_.Aim(last_.future.back(), coming, database_->rig_size(), tuning_);
+}
+
+size_t Matcher::heap_bytes() const {
+  return intent_.heap_bytes() + last_.future.capacity() * sizeof(Motion) +
+         last_.parts.capacity() * sizeof(float);
+}
+
+void Matcher::Hash(Hasher& hasher) const {
+  intent_.Hash(hasher);
+  stride_.Hash(hasher);
+  hasher.Add(searched_for_).Add(place_.clip).Add(place_.time).Add(until_turn_).Add(last_.cost);
+  hasher.Add(searches_).Add(switches_).Add(intent_changed_).Add(awaits_first_tick_);
+}
+
+}  // namespace posed::matching

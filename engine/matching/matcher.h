@@ -1,0 +1,86 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/matching/database.h"
+#include "engine/matching/intent.h"
+#include "engine/matching/stride.h"
+
+namespace posed::matching {
+
+// One actor's way through a database: when it searches, and whether it switches. Its caller plays
+// the clips. A tick is Decide and then Advance, and allocates nothing.
+class Matcher {
+ public:
+  using Place = Database::Place;
+
+  // The last search.
+  struct Search {
+    int from = -1;                 // The frame whose pose it asked for. -1 for a foreign pose.
+    std::vector<Motion> future{};  // As in Database::MakeQuery.
+    float bound = kNoBound;
+    float cost = 0;              // Of what played on.
+    std::vector<float> parts{};  // Of that cost, by feature group.
+  };
+
+  // These two outlast Begin, and need no database.
+  void Wish(const Intent::Wish& wish);
+  void Follow(std::vector<Intent::Waypoint> path);
+
+  // The database can meet it.
+  void Constrain(Constraint constraint);
+
+  // Starts at the frame that best continues `pose`. With none it starts standing, and leaves the
+  // first search to its turn, so that a crowd can spawn at once. Consecutive numbers for `turn`
+  // spread searches evenly over the interval.
+  void Begin(std::shared_ptr<const Database> database, const Tuning& tuning, Constraint constraint,
+             const Database::ForeignPose* pose, const Placement& placement, uint64_t turn);
+
+  // The clip is at `time`, and is about to play for `step` at `speed`, which is not negative.
+  // Returns whether to cut to place() first.
+  bool Decide(Time time, Time step, double speed, const Placement& placement);
+
+  // Returns the root's motion.
+  Motion Advance(Time step, double speed);
+
+  // Keeps a path's clock going while nothing is matched.
+  void Wait(Time step) { intent_.Advance(step, tuning_); }
+
+  const Intent& intent() const { return intent_; }
+  const Stride& stride() const { return stride_; }
+  const Search& last_search() const { return last_; }
+  Place place() const { return place_; }
+  int frame() const { return database_->FrameAt(place_); }
+  uint64_t searches() const { return searches_; }
+  uint64_t switches() const { return switches_; }
+
+  size_t heap_bytes() const;
+  void Hash(Hasher& hasher) const;
+
+ private:
+  const Stretch& clip() const { return database_->clips()[place_.clip]; }
+  bool IntentChangedSharply(const Placement& placement) const;
+  bool RunsOut(Time within, double speed) const;
+  void Predict(double speed, const Placement& placement);
+  bool SearchFromHere(bool must_leave);
+  void Conclude(const Database::Query& query);
+
+  std::shared_ptr<const Database> database_;
+  Tuning tuning_;
+  Constraint constraint_;
+  Intent intent_;
+  Intent::Gist searched_for_;
+  Stride stride_;
+  Search last_;
+  Place place_;
+  Time until_turn_{};
+  uint64_t searches_ = 0;
+  uint64_t switches_ = 0;
+  bool intent_changed_ = false;  // Since the last tick.
+  bool awaits_first_tick_ = false;
+};
+
+}  // namespace posed::matching

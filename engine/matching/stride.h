@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/core/hash.h"
+#include "engine/core/motion.h"
+#include "engine/matching/tuning.h"
+
+namespace posed::matching {
+
+// A matcher's root motion. It is that of the clip, but its velocity is inertialized as the joints'
+// is, it is steered towards the intent, and it is exactly nothing while the actor stands. Rates are
+// Motions of one second.
+class Stride {
+ public:
+  // The next step's velocity is still `rate`, whatever the clip's.
+  void Begin(const Motion& rate);
+  void Cut() { cut_ |= !resting_; }
+
+  // Where the intent and the clip will each have taken the root, at one time ahead.
+  void Aim(const Motion& wanted, const Motion& coming, float rig_size, const Tuning& tuning);
+
+  // From the clip's motion over `step`.
+  Motion Advance(const Motion& played, Time step, const Tuning& tuning);
+
+  // How fast the clip should play.
+  double pace() const { return pace_; }
+  bool resting() const { return resting_; }
+
+  void Hash(Hasher& hasher) const;
+
+ private:
+  Motion rate_;  // Of the last step.
+  Motion gap_;   // What the last cut took from the rate.
+  Time since_cut_{};
+  double turn_left_ = 0;  // What the clip will not turn by itself.
+  double turn_rate_ = 0;
+  double pace_goal_ = 1;
+  double pace_ = 1;
+  bool cut_ = false;
+  bool resting_ = false;
+};
+
+}  // namespace posed::matching
