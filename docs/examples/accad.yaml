@@ -10,7 +10,8 @@ skeleton:
   rest: frame 0
   facing: {left: LeftUpLeg, right: RightUpLeg}
 
-root_motion: {project: Hips}
+# Over half a stride, so that the sway of the hips stays in the pose.
+root_motion: {project: Hips, smoothing: 0.5}
 
 clip_files:
   - {file: "Male1_*.bvh", name: "{file}"}
@@ -25,7 +26,8 @@ motion_sets:
     clips:
       - {clip: Male1_A1_Stand, trim: {from: 0.5, to: 4.5}, loop: true, tags: stand}  # Then he leaves.
       - {clip: "Male1_B?_*", tags: walk}
-      - {clip: "Male1_B1?_WalkT*n*", tags: walk}
+      - {clip: "Male1_B1?_WalkTurn*", tags: walk}
+      - {clip: Male1_B16_WalkTrunChange, tags: walk}
       - {clip: "Male1_B2?_SideStep*", tags: [walk, sideways]}
       - {clip: "Male1_C0*", tags: run}
       - {clip: "Male1_C1?_Run*Turn*", tags: run}

@@ -76,7 +76,7 @@ std::vector<FeatureGroup> DefaultFeatures(const std::vector<std::string>& feet,
   return {{Kind::kPositions, feet, 0.75F, "foot_positions"},
           {Kind::kVelocities, feet, 1, "foot_velocities"},
           {Kind::kVelocities, {hips}, 1, "hip_velocity"},
-          {Kind::kFuturePositions, {}, 1, "future_positions"},
+          {Kind::kFuturePositions, {}, 3, "future_positions"},
           {Kind::kFutureFacings, {}, 1.5F, "future_facings"}};
 }
 

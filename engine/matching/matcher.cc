@@ -11,8 +11,10 @@ namespace {
 constexpr double kSharpVelocity = 0.25;
 constexpr double kSharpTurn = 0.94;
 
-// A frame this near in the same clip is the same motion. Hopping there would only stutter.
-constexpr Time kNearby = kSecond / 5;
+// A frame of the same clip that is so little ahead is the same motion, and hopping there would only
+// stutter. Hopping back would keep an actor for ever about to start or to stop.
+constexpr Time kJustAhead = kSecond / 5;
+constexpr Time kJustBehind = kSecond;
 
 // Slower than this, the future is too far away to predict.
 constexpr double kSlowest = 0.01;
@@ -80,11 +82,13 @@ bool Matcher::Decide(Time time, Time step, double speed, const Placement& placem
   if (std::exchange(awaits_first_tick_, false)) searched_for_ = intent_.Summarize(placement);
   const bool sharp = std::exchange(intent_changed_, false) && IntentChangedSharply(placement);
 
+  const bool filtered_out = !constraint_.Allows({place_.clip, clip().tags()});
   // A clip that would not last until the next turn is left now, so that a crowd which plays the
   // same clip does not all search as it ends.
-  const bool must_leave = !constraint_.Allows({place_.clip, clip().tags()}) ||
+  const bool must_leave = filtered_out ||
                           RunsOut(in_turn ? until_turn_ + 2 * step : step, speed);
   bool cuts = false;
+  if (filtered_out) stride_.Wake();
   if (must_leave || ((in_turn || sharp) && speed > 0)) {
     Predict(speed, placement);
     cuts = SearchFromHere(must_leave);
@@ -140,7 +144,7 @@ bool Matcher::SearchFromHere(bool must_leave) {
   if (const auto best = index.Search(query.point, constraint_, last_.bound)) {
     const Place found = database_->PlaceOf(best->frame);
     switches = must_leave || found.clip != place_.clip ||
-               std::chrono::abs(found.time - place_.time) > kNearby;
+               found.time > place_.time + kJustAhead || found.time < place_.time - kJustBehind;
     if (switches) place_ = found;
   }
   switches_ += switches ? 1 : 0;
@@ -152,9 +156,12 @@ void Matcher::Conclude(const Database::Query& query) {
   ++searches_;
   last_.cost = database_->index().Cost(query.point, frame());
   database_->SplitCost(query, frame(), last_.parts);
-  const Time horizon = database_->future_times().back();
-  const Motion coming = Between(clip().RootAt(place_.time), clip().RootAt(place_.time + horizon));
-  stride_.Aim(last_.future.back(), coming, database_->rig_size(), tuning_);
+  const Motion here = clip().RootAt(place_.time);
+  const auto outlook = [&](size_t index) -> Stride::Outlook {
+    return {last_.future[index],
+            Between(here, clip().RootAt(place_.time + database_->future_times()[index]))};
+  };
+  stride_.Aim(outlook(0), outlook(last_.future.size() - 1), database_->rig_size(), tuning_);
 }
 
 size_t Matcher::heap_bytes() const {

@@ -19,7 +19,7 @@ constexpr double kTurnSeconds = 0.3;  // To make up what is left of a turn.
 constexpr double kEaseSeconds = 0.1;  // For steering and pace to take a new value.
 
 // Distances under this share of the rig's size say little about pace.
-constexpr double kShortStride = 0.2;
+constexpr double kShortStride = 0.05;
 
 // A spring with a half-life of this share of the settle time is the one that a Gap settles by.
 constexpr double kHalfLifeShare = 0.21;
@@ -40,21 +40,22 @@ void Stride::Begin(const Motion& rate) {
   cut_ = true;
 }
 
-void Stride::Aim(const Motion& wanted, const Motion& coming, float rig_size, const Tuning& tuning) {
+void Stride::Aim(const Outlook& near, const Outlook& far, float rig_size, const Tuning& tuning) {
+  const auto& [wanted, coming] = far;
   const double slack = resting_ ? 2 : 1;
   const double distance = kStillDistance * rig_size * slack;
   const double turn = kStillTurn * slack;
-  // With no steering, a facing that the clips cannot reach must not keep it astir.
-  const bool rests = glm::length(wanted.translation) < distance &&
-                     glm::length(coming.translation) < distance * slack &&
-                     (std::abs(wanted.yaw) < turn || tuning.turn_rate == 0) &&
-                     std::abs(coming.yaw) < kSway * turn;
+  const bool still = glm::length(coming.translation) < distance && std::abs(coming.yaw) < kSway * turn;
+  // With no steering, a facing that no clip turns to must not keep it astir.
+  const bool content = glm::length(wanted.translation) < distance &&
+                       (std::abs(wanted.yaw) < turn || (tuning.turn_rate == 0 && still));
+  const bool rests = content && (resting_ || still);
   cut_ |= rests != std::exchange(resting_, rests);
 
   turn_left_ = rests ? 0 : std::remainder(wanted.yaw - coming.yaw, 2 * kPi);
   const double floor = (kShortStride * rig_size) * (kShortStride * rig_size);
-  const double best = (glm::dot(wanted.translation, coming.translation) + floor) /
-                      (glm::dot(coming.translation, coming.translation) + floor);
+  const double best = (glm::dot(near.wanted.translation, near.coming.translation) + floor) /
+                      (glm::dot(near.coming.translation, near.coming.translation) + floor);
   pace_goal_ = std::clamp(best, 1 - tuning.pace, 1 + tuning.pace);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "engine/core/hash.h"
 #include "engine/core/motion.h"
 #include "engine/matching/tuning.h"
@@ -15,8 +17,17 @@ class Stride {
   void Begin(const Motion& rate);
   void Cut() { cut_ |= !resting_; }
 
+  // At rest, it heeds only the intent. This has it look at the clip again.
+  void Wake() { cut_ |= std::exchange(resting_, false); }
+
   // Where the intent and the clip will each have taken the root, at one time ahead.
-  void Aim(const Motion& wanted, const Motion& coming, float rig_size, const Tuning& tuning);
+  struct Outlook {
+    Motion wanted;
+    Motion coming;
+  };
+
+  // Pace goes by the near future, or a clip that is about to stop would be hurried.
+  void Aim(const Outlook& near, const Outlook& far, float rig_size, const Tuning& tuning);
 
   // From the clip's motion over `step`.
   Motion Advance(const Motion& played, Time step, const Tuning& tuning);

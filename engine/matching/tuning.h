@@ -8,7 +8,7 @@ namespace posed::matching {
 // How actors use a database. docs/matching.md explains each setting.
 struct Tuning {
   Time interval = kSecond / 10;  // Between searches.
-  float margin = 0.2F;           // What a switch must save in cost.
+  float margin = 0.5F;           // What a switch must save in cost.
   Time settle_time = kSecond / 2;
   double velocity_half_life = 0.25;  // Seconds.
   double facing_half_life = 0.25;

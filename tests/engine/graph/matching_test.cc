@@ -37,7 +37,8 @@ motion_sets:
     features: &path {path: {future: positions}, heading: {future: facings}}
     search: {margin: 0.01}
     steering: {pace: 0}
-  paced: {clips: [walk, stand], features: *path, steering: {pace: 0.2, turn_rate: 0}}
+  paced: {clips: [walk, stand], features: *path, search: {margin: 0.2},
+          steering: {pace: 0.2, turn_rate: 0}}
   ending: {clips: dash, features: *path, steering: {pace: 0}}
   lapped: {clips: {clip: dash, trim: {from: 1, to: 2}, loop: true}, features: *path}
   posed:
@@ -56,6 +57,8 @@ std::shared_ptr<const Character> Walker() {
 class MatchingTest : public ::testing::Test, protected GraphStage {
  protected:
   MatchingTest() : GraphStage(Walker()) { Do(command::SetRootMotion{RootMotionMode::kApplied}); }
+
+  using GraphStage::Run;
 
   void Start(std::string set = "gaits") { Do(command::StartMatching{std::move(set), 0}); }
   void Go(double speed) { Do(command::SetIntent{{0, 0, speed}}); }

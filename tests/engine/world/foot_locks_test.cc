@@ -16,6 +16,8 @@ class FootLocksTest : public ::testing::Test, protected GraphStage {
     Run(10);
   }
 
+  using GraphStage::Run;
+
   DVec3 Ankle() {
     const int joint = Must(actor().character().skeleton().Find("foot_l"));
     return actor().view().placement.Point(pose().model[joint].origin) * DVec3(1, 0, 1);
