@@ -1,6 +1,7 @@
 add_subdirectory(core)
 add_subdirectory(asset)
 add_subdirectory(pose)
+add_subdirectory(wire)
 add_subdirectory(matching)
 add_subdirectory(graph)
 add_subdirectory(world)

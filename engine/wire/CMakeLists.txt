@@ -1,0 +1,3 @@
+posed_library(wire
+  SOURCES schema.cc
+  PUBLIC posed::pose)

@@ -1,0 +1,1 @@
+#include "engine/wire/bits.h"
