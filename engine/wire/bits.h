@@ -37,12 +37,17 @@ class BitWriter {
   void Write(uint32_t bits, int count) {
     word_ |= uint64_t{bits} << held_;
     held_ += count;
-    if (held_ < 32) return;
-    std::memcpy(buffer_ + buffered_, &word_, 4);
-    word_ >>= 32;
-    held_ -= 32;
-    buffered_ += 4;
-    if (buffered_ == kBuffer) Drain();
+    // Storing every time costs less than a branch that cannot be predicted.
+    const uint64_t word = word_;
+    const size_t at = buffered_;
+    buffered_ += static_cast<size_t>(held_) / 8;
+    word_ >>= held_ & ~7;
+    held_ &= 7;
+    const bool full = buffered_ >= kBuffer;
+    std::memcpy(buffer_ + at, &word, 8);
+    if (full) [[unlikely]] {
+      Drain();
+    }
   }
   void WriteBool(bool value) { Write(value ? 1 : 0, 1); }
   void WriteU64(uint64_t value) {
@@ -66,6 +71,11 @@ class BitWriter {
   void WriteExpGolomb(uint32_t value, int order = 0) {
     const uint64_t sum = uint64_t{value} + (uint64_t{1} << order);
     const int n = 63 - std::countl_zero(sum);
+    const int length = 2 * n - order + 1;
+    if (length <= 32) [[likely]] {
+      Write(static_cast<uint32_t>(((sum ^ uint64_t{1} << n) * 2 + 1) << (n - order)), length);
+      return;
+    }
     Write(0, n - order);
     Write(1, 1);
     Write(static_cast<uint32_t>(sum - (uint64_t{1} << n)), n);
@@ -95,8 +105,7 @@ class BitWriter {
 
   // Pads with zeros to a whole byte, and brings the vector up to date.
   void Align() {
-    std::memcpy(buffer_ + buffered_, &word_, 4);
-    buffered_ += static_cast<size_t>(held_ + 7) / 8;
+    if (held_ != 0) buffer_[buffered_++] = static_cast<uint8_t>(word_);
     word_ = 0;
     held_ = 0;
     Drain();
@@ -117,9 +126,9 @@ class BitWriter {
   std::vector<uint8_t>& out_;
   size_t start_;
   uint64_t word_ = 0;
-  int held_ = 0;  // Bits in word_: under 32 between calls.
+  int held_ = 0;  // Bits in word_: under 8 between calls.
   size_t buffered_ = 0;
-  uint8_t buffer_[kBuffer];
+  uint8_t buffer_[kBuffer + 8];
 };
 
 // Never reads outside its bytes. A read past the end, or a malformed code, sets failed() for good,
@@ -190,8 +199,13 @@ class BitReader {
   }
 
   uint32_t ReadExpGolomb(int order = 0) {
-    const int zeros = std::countr_zero(Peek());
+    const uint64_t word = Peek();
+    const int zeros = std::countr_zero(word);
     const int n = zeros + order;
+    if (n <= 28) [[likely]] {
+      const uint32_t low = static_cast<uint32_t>(word >> (zeros + 1)) & ((1U << n) - 1);
+      return Skip(static_cast<size_t>(zeros) + 1 + n) ? low + (1U << n) - (1U << order) : 0;
+    }
     if (n <= 32 && Skip(static_cast<size_t>(zeros) + 1)) {
       const uint64_t value = (uint64_t{1} << n) + Read(n) - (uint64_t{1} << order);
       if (!failed_ && value <= UINT32_MAX) return static_cast<uint32_t>(value);

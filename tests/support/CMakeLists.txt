@@ -14,3 +14,7 @@ posed_library(test_rigs
 posed_library(graph_stage
   SOURCES graph_stage.cc
   PUBLIC posed::test_rigs posed::format GTest::gtest)
+
+posed_library(gait_crowd
+  SOURCES gait_crowd.cc
+  PUBLIC posed::wire posed::world)
