@@ -34,6 +34,7 @@ Result<std::shared_ptr<const Animation>> Animation::Build(const Skeleton& skelet
   PoseTracks tracks = TracksOfPose(binding);
   made->root_ = POSED_TRY(ExtractRoot(skeleton, source, tracks));
   made->baked_ = Bake(skeleton, source, tracks);
+  made->baked_.self = std::shared_ptr<const BakedClip>(made, &made->baked_);
   if (std::isinf(made->baked_.error))
     return Invalid("its scales multiply to more than a float holds");
   if (made->root_ && made->root_->remainder) {
@@ -42,6 +43,7 @@ Result<std::shared_ptr<const Animation>> Animation::Build(const Skeleton& skelet
     if (made->root_->driven.translation) joint.translation = &remainder.translation;
     if (made->root_->driven.yaw) joint.rotation = &remainder.rotation;
     made->in_place_ = Bake(skeleton, source, tracks);
+    made->in_place_->self = std::shared_ptr<const BakedClip>(made, &*made->in_place_);
   }
   return made;
 }

@@ -147,15 +147,6 @@ float MeasurePose(const Skeleton& skeleton, std::span<const BlockEncoder> blocks
   return worst;
 }
 
-void MarkMovingBlocks(const PoseLayout& layout, BakedClip& clip) {
-  clip.moving.resize(layout.blocks() / 64 + 1);
-  for (int block = layout.translation_block(0); block < layout.blocks(); ++block) {
-    if (clip.blocks[block].encoding == Encoding::kNothing) continue;
-    clip.moving[block / 64] |= uint64_t{1} << (block % 64);
-    clip.scaled |= block >= layout.scale_block(0) && block < layout.first_curve_block();
-  }
-}
-
 }  // namespace
 
 BakedClip Bake(const Skeleton& skeleton, const Clip& clip, const PoseTracks& tracks) {
@@ -180,7 +171,8 @@ BakedClip Bake(const Skeleton& skeleton, const Clip& clip, const PoseTracks& tra
   }
 
   for (const BlockEncoder& block : blocks) block.AppendTo(baked);
-  MarkMovingBlocks(skeleton.layout(), baked);
+  baked.layout = skeleton.layout();
+  Seal(baked);
   baked.floats.shrink_to_fit();
   baked.shorts.shrink_to_fit();
   return baked;

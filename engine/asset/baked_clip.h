@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "engine/asset/block_source.h"
@@ -84,10 +85,27 @@ struct BakedClip {
   // The largest distance from the source that baking measured, in model space.
   float error = 0;
 
+  PoseLayout layout;  // Its skeleton's.
+  uint64_t hash = 0;  // Of all that sampling reads.
+
+  // Shares in whatever owns it and its tracks, for those who have only a recipe's pointer.
+  std::weak_ptr<const BakedClip> self;
+
   size_t bytes() const {
     return sizeof(*this) + blocks.size() * sizeof(Block) + floats.size() * sizeof(Row) +
            shorts.size() * sizeof(ShortRow) + keyed.size() * sizeof(BlockSource);
   }
 };
+
+// The tracks that keyed blocks read, each once, in order of first use.
+struct KeyedTracks {
+  explicit KeyedTracks(const BakedClip& clip);
+
+  std::vector<const Track*> tracks;
+  std::vector<uint32_t> lanes;  // For each lane that has a track, in order, its index above.
+};
+
+// Works out `levels`, `moving`, `scaled` and `hash` from the rest.
+void Seal(BakedClip& clip);
 
 }  // namespace posed

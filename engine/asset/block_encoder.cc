@@ -216,7 +216,6 @@ void BlockEncoder::AppendTo(BakedClip& clip) const {
   if (keyed) clip.keyed.push_back(source_);
   clip.floats.insert(clip.floats.end(), floats_.begin(), floats_.end());
   clip.shorts.insert(clip.shorts.end(), shorts_.begin(), shorts_.end());
-  clip.levels = std::max(clip.levels, level_ + 1);
 }
 
 }  // namespace posed

@@ -79,6 +79,8 @@ Gap::Gap(std::span<const Row> rows) : parts_(&Recycler()) {
   }
 }
 
+Gap::Gap(std::span<const Part> parts) : parts_(parts.begin(), parts.end(), &Recycler()) {}
+
 Settle Gap::After(Time elapsed, Time settle_time, float gain) const {
   const double part = std::min(1.0, ToSeconds(elapsed) / ToSeconds(settle_time));
   // A critically damped spring never arrives. This ends it smoothly, and stays within 0.5% of it.

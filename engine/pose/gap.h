@@ -45,6 +45,9 @@ class Gap {
   // Keeps those blocks of `rows` that are not all zeros.
   explicit Gap(std::span<const Row> rows);
 
+  // From another's parts.
+  explicit Gap(std::span<const Part> parts);
+
   std::span<const Part> parts() const { return parts_; }
   size_t bytes() const { return sizeof(*this) + parts().size_bytes(); }
 

@@ -14,6 +14,9 @@ class Mask {
   // A weight from 0 to 1 for every joint.
   Mask(const Skeleton& skeleton, std::span<const float> weights);
 
+  // The same, with the weight of every curve given too.
+  Mask(const PoseLayout& layout, std::span<const float> joints, std::span<const float> curves);
+
   // In the skeleton's layout, with a joint's weight in place of each of its numbers.
   std::span<const Row> rows() const { return rows_; }
 
