@@ -9,3 +9,7 @@ posed_library(wire
 get_target_property(definitions posed_pose COMPILE_DEFINITIONS)
 set_source_files_properties(quantizer_kernel.cc PROPERTIES
   COMPILE_DEFINITIONS "${definitions}" COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+target_sources(posed_wire PRIVATE
+  pack.cc pack_cache.cc pack_clip.cc pack_shelf.cc pack_skeleton.cc
+  recipe_capture.cc recipe_codec.cc recipe_numbers.cc recipe_operand.cc recipe_state.cc)

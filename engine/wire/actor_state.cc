@@ -20,10 +20,10 @@ Vec3 Floats(const int32_t* codes) { return {codes[0], codes[kRowLanes], codes[kZ
 bool ActorState::operator==(const ActorState& other) const {
   const auto tied = [](const ActorState& s) {
     return std::tie(s.time, s.form, s.teleports, s.position, s.scale, s.turn, s.codes, s.rotation,
-                    s.floats, s.curves, s.fields, s.recipe.skeleton, s.recipe.samples,
+                    s.floats, s.curves, s.fields, s.recipe.samples,
                     s.recipe.operations);
   };
-  return tied(*this) == tied(other) &&
+  return tied(*this) == tied(other) && (!is_recipe() || recipe.skeleton == other.recipe.skeleton) &&
          std::ranges::equal(recipe.operands, other.recipe.operands, Same);
 }
 

@@ -78,7 +78,7 @@ class Schema {
   float rotation_step() const { return rotation_step_; }
   double curve_step() const { return curve_step_; }
 
-  // What a stream carries. Empty in one that was read.
+  // What a stream carries.
   std::span<const uint8_t> definition() const { return definition_; }
 
   // What a record with no base is coded against.

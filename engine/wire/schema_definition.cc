@@ -132,6 +132,7 @@ Result<std::shared_ptr<const Schema>> Schema::Read(BitReader& in) {
   }
   POSED_TRY(schema->ReadQuantizers(in));
   schema->MakeOrigin();
+  schema->Define();
   return schema;
 }
 
