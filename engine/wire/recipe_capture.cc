@@ -211,7 +211,7 @@ void Restore(const RecipeState& state, const Operation& operation, RecipeBook& b
 PoseLayout LayoutOf(const Skeleton& skeleton) { return skeleton.layout(); }
 PoseLayout LayoutOf(const BakedClip& clip) { return clip.layout; }
 
-// A cache lets go of nothing, so the pointer is good for as long as the cache is.
+// `book` keeps it alive.
 template <typename T>
 Result<const T*> FindPack(const PackCache& packs, uint64_t hash, const PoseLayout& layout,
                           RecipeBook& book) {

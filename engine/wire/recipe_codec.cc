@@ -141,7 +141,8 @@ class Decoder {
     const uint32_t kind = in_.Read(kKindBits);
     if (kind >= RecipeState::kForms.size()) return Invalid("there is no kind {} of step", kind);
     operation.kind = static_cast<RecipeState::Kind>(kind);
-    for (int i = 0; i < RecipeState::kForms[kind].keys; ++i) operation.keys[i] = in_.ReadExpGolomb();
+    for (int i = 0; i < RecipeState::kForms[kind].keys; ++i)
+      operation.keys[i] = in_.ReadExpGolomb();
     return {};
   }
 

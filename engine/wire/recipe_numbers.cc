@@ -9,7 +9,9 @@ namespace {
 constexpr int kLengthBits = 5;
 constexpr int kGuessBits = 2;
 
-uint32_t Miss(uint32_t value, uint32_t guess) { return ZigZag(static_cast<int32_t>(value - guess)); }
+uint32_t Miss(uint32_t value, uint32_t guess) {
+  return ZigZag(static_cast<int32_t>(value - guess));
+}
 
 // Most guesses are right, or one out from rounding. The others can be out by anything.
 void WriteAgainst(uint32_t value, uint32_t guess, BitWriter& out) {

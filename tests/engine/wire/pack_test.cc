@@ -53,7 +53,7 @@ TEST(Pack, AClipIsNamedByWhatItDoes) {
 TEST(Pack, AClipPacksToTheSameBytesOnceItsSourceIsGone) {
   std::mt19937 random(5);
   std::vector<Bytes> packs;
-  for (const Cook cook(RandomAsset(random, 12, 6, true)); const auto& each : cook.animations()) {
+  for (const Cook cook(VariedAsset(random, 12, true)); const auto& each : cook.animations()) {
     packs.push_back(Pack(each->baked()));
   }
   for (const Bytes& pack : packs) EXPECT_EQ(Pack(*std::get<1>(Must(wire::Unpack(pack)))), pack);

@@ -22,7 +22,7 @@ constexpr Time kFrame = kSecond / 30;
 
 TEST(RecipeCodec, EveryStepAdjustmentAndEncodingGivesTheServersBits) {
   std::mt19937 random(1);
-  std::array cooks = {Cook(RandomAsset(random, 21, 6, true)), Cook(RandomAsset(random, 9, 6, false))};
+  std::array cooks = {Cook(VariedAsset(random, 21, true)), Cook(VariedAsset(random, 9, false))};
   std::set<Encoding> encodings;
   std::set<Interpolation> keyed;
   for (const Cook& cook : cooks) {

@@ -56,10 +56,11 @@ void Exercise(const wire::Packed& packed, const Skeleton& skeleton) {
 
 TEST(RecipeDamage, APackIsRefusedOrSafeToEvaluateEvenIfItsChecksumIsRight) {
   std::mt19937 random(6);
-  const Cook cook(RandomAsset(random, 9, 6, true));
+  const Cook cook(VariedAsset(random, 9, true));
   SkeletonDefinition definition = Stick()->definition();
   definition.skins = {{"body", {kHand}, {{}}}};
-  definition.fields = {{kArm, "a", "b", Value::Text("c")}, {kArm, "a", "d", Value(ValueType::kVec2)}};
+  definition.fields = {{kArm, "a", "b", Value::Text("c")},
+                       {kArm, "a", "d", Value(ValueType::kVec2)}};
   std::vector<Bytes> packs = {wire::Pack(*Must(Skeleton::Create(definition)))};
   for (const auto& animation : cook.animations()) packs.push_back(wire::Pack(animation->baked()));
 
@@ -78,6 +79,10 @@ TEST(RecipeDamage, APackIsRefusedOrSafeToEvaluateEvenIfItsChecksumIsRight) {
     const Result<wire::Packed> packed = wire::Unpack(bytes);
     if (!packed) continue;
     ++accepted;
+    // Damage that leaves the name as it was has changed nothing.
+    if (wire::HashOf(*packed) == wire::HashOf(Must(wire::Unpack(good)))) {
+      ASSERT_EQ(std::visit([](const auto& asset) { return wire::Pack(*asset); }, *packed), good);
+    }
     Exercise(*packed, cook.skeleton());
   }
   EXPECT_GT(accepted, kRounds / 20);
@@ -86,7 +91,7 @@ TEST(RecipeDamage, APackIsRefusedOrSafeToEvaluateEvenIfItsChecksumIsRight) {
 
 TEST(RecipeDamage, ARecipeIsRefusedOrSafeToEvaluate) {
   std::mt19937 random(7);
-  Cook cook(RandomAsset(random, 12, 6, true));
+  Cook cook(VariedAsset(random, 12, true));
   wire::PackCache cache;
   Must(cache.Add(cook.skeleton().hash(), wire::Pack(cook.skeleton())));
   for (const auto& animation : cook.animations()) {

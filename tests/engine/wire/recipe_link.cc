@@ -76,6 +76,16 @@ Pose RecipeLink::ClientPose(uint64_t actor) {
   return Evaluate(book[0]);
 }
 
+SourceAsset VariedAsset(std::mt19937& random, int joints, bool scaled) {
+  SourceAsset asset = RandomAsset(random, joints, 6, scaled);
+  // Too far for 16 bits.
+  Track far = MakeTrack(TargetOf(*asset.skeleton, 0), Channel::kTranslation);
+  AppendKey(far, 0, Vec3(0));
+  AppendKey(far, 1, Vec3(200, 0, 0));
+  asset.clips.push_back(MakeClip("far", {far}));
+  return asset;
+}
+
 Cook::Cook(const SourceAsset& asset) : skeleton_(asset.skeleton) {
   animations_.reserve(asset.clips.size());
   for (const Clip& clip : asset.clips) {

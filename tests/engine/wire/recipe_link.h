@@ -60,6 +60,9 @@ class RecipeLink {
   std::array<int, wire::RecipeState::kForms.size()> kinds_{};
 };
 
+// Its clips bake to every encoding.
+SourceAsset VariedAsset(std::mt19937& random, int joints, bool scaled);
+
 // Makes recipes of every step and adjustment, with partial weights.
 class Cook {
  public:

@@ -111,7 +111,8 @@ double BytesAPose(bool synchronized) {
   constexpr double kFade = 0.3;
   const std::array<std::string, 3> gaits = {"Walk_Loop", "Jog_Fwd_Loop", "Sprint_Loop"};
   SourceAsset asset = FromCorpus(kQuaternius);
-  std::erase_if(asset.clips, [&](const Clip& clip) { return !std::ranges::count(gaits, clip.name); });
+  std::erase_if(asset.clips,
+                [&](const Clip& clip) { return !std::ranges::count(gaits, clip.name); });
   World world(kRate, LibraryOf(Must(Character::Create("subject", std::move(asset)))));
 
   std::mt19937 random(3);
@@ -127,9 +128,10 @@ double BytesAPose(bool synchronized) {
     for (size_t i = 0; i < 3; ++i) {
       const float weight = shares[i] / (shares[0] + shares[1] + shares[2]);
       if (first) {
-        handles[id][i] = Tell(
-            world, id,
-            Play{.clip = gaits[(id + i) % 3], .weight = weight, .start_time = Uniform(random, 0, 9)});
+        handles[id][i] = Tell(world, id,
+                              Play{.clip = gaits[(id + i) % 3],
+                                   .weight = weight,
+                                   .start_time = Uniform(random, 0, 9)});
       } else {
         Tell(world, id, SetPlayback{.handle = handles[id][i], .weight = weight, .fade = kFade});
       }
