@@ -9,9 +9,7 @@
 namespace posed::wire {
 namespace {
 
-bool AllZero(const int32_t* codes) {
-  return (codes[0] | codes[kRowLanes] | codes[kZ]) == 0;
-}
+bool AllZero(const int32_t* codes) { return (codes[0] | codes[kRowLanes] | codes[kZ]) == 0; }
 
 Vec3 Floats(const int32_t* codes) { return {codes[0], codes[kRowLanes], codes[kZ]}; }
 
@@ -20,8 +18,7 @@ Vec3 Floats(const int32_t* codes) { return {codes[0], codes[kRowLanes], codes[kZ
 bool ActorState::operator==(const ActorState& other) const {
   const auto tied = [](const ActorState& s) {
     return std::tie(s.time, s.form, s.teleports, s.position, s.scale, s.turn, s.codes, s.rotation,
-                    s.floats, s.curves, s.fields, s.recipe.samples,
-                    s.recipe.operations);
+                    s.floats, s.curves, s.fields, s.recipe.samples, s.recipe.operations);
   };
   return tied(*this) == tied(other) && (!is_recipe() || recipe.skeleton == other.recipe.skeleton) &&
          std::ranges::equal(recipe.operands, other.recipe.operands, Same);

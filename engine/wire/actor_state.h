@@ -42,7 +42,7 @@ struct ActorState {
   std::vector<int32_t> codes;     // Of a level. See codes.h.
   Quat rotation = kNoRotation;    // Of kFloats.
   std::vector<Transform> floats;  // Of kFloats, by slot.
-  RecipeState recipe;  // Of kRecipe.
+  RecipeState recipe;             // Of kRecipe.
   std::vector<float> curves;      // Of all but kRecipe.
 
   // Every field of the skeleton, in order. A server may assign valid values of the right types

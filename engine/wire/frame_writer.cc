@@ -85,8 +85,8 @@ void FrameWriter::PutHead(RecordKind kind, uint64_t id) {
   const uint64_t high = gap >> kGapBits;
   const uint64_t low = gap - (high << kGapBits);
   last_id_ = id;
-  parts_[part_].push_back(
-      static_cast<uint8_t>(static_cast<uint64_t>(kind) | low << kKindBits | (high != 0 ? 0x80 : 0)));
+  parts_[part_].push_back(static_cast<uint8_t>(static_cast<uint64_t>(kind) | low << kKindBits |
+                                               (high != 0 ? 0x80 : 0)));
   if (high != 0) PutVarint(high);
 }
 

@@ -45,7 +45,8 @@ double PoseError(const Schema& schema, std::span<const Probe> probes, const Plac
   const std::vector<Placed> gotten = ToWorld(schema, got, want.root.position);
   double worst = 0;
   const auto measure = [&](int joint, DVec3 point) {
-    const double error = glm::length(gotten[joint + 1].Point(point) - wanted[joint + 1].Point(point));
+    const double error =
+        glm::length(gotten[joint + 1].Point(point) - wanted[joint + 1].Point(point));
     worst = std::isnan(error) ? std::numeric_limits<double>::infinity() : std::max(worst, error);
   };
   for (const Slot& slot : schema.slots()) {

@@ -114,8 +114,8 @@ bool Quantizer::TryLevel(const Schema& schema, const Root& root, bool scaled, Ac
   actor.doubt[0] = 0;
 
   if (scaled) RoundScales(schema, state);
-  kernels::RoundPose(schema.plan(), fineness, planes_, scaled ? Planes::kCodedScale : Planes::kScale,
-            state.codes.data());
+  kernels::RoundPose(schema.plan(), fineness, planes_,
+                     scaled ? Planes::kCodedScale : Planes::kScale, state.codes.data());
   Miss miss = kernels::FollowWaves(schema.plan(), planes_, 0, waves_.data());
   while (miss.lanes != 0) {
     Mend(schema, miss, state);

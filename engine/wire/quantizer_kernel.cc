@@ -81,8 +81,8 @@ HWY_INLINE Vectors Apply(const Axes& m, const Vectors& v) {
 HWY_INLINE V Square(const Vectors& v) { return Dot(v, v); }
 
 // A bit for each lane, from `lane` on, that is past its limit.
-HWY_INLINE unsigned FollowWave(const QuantizerPlan::Wave& wave, int lane, float limit, Planes planes,
-                               const WaveState& parent, WaveState& state) {
+HWY_INLINE unsigned FollowWave(const QuantizerPlan::Wave& wave, int lane, float limit,
+                               Planes planes, const WaveState& parent, WaveState& state) {
   const int32_t* lanes = wave.parent_lane.data() + lane;
   const auto slot = static_cast<size_t>(wave.first) + lane;
 
@@ -118,13 +118,13 @@ HWY_INLINE unsigned FollowWave(const QuantizerPlan::Wave& wave, int lane, float 
   Store(doubt, state.doubt, lane);
 
   const V radius = Load(wave.probe_radius, lane);
-  const V around =
-      hn::Sqrt(hn::Max(worst_axis * Splat(static_cast<float>(wire::kAxisLength * wire::kAxisLength)),
-                       all_axes * (radius * radius)));
+  const V around = hn::Sqrt(
+      hn::Max(worst_axis * Splat(static_cast<float>(wire::kAxisLength * wire::kAxisLength)),
+              all_axes * (radius * radius)));
   const V room = Splat(limit) - (around + doubt + Splat(wave.rounding) * gain * radius);
   // Targets differ in what Max makes of NaN, so the sum is tested too.
-  const auto within = hn::And(hn::And(Square(drift) <= room * room, room > Splat(0)),
-                              all_axes < Splat(1e36F));
+  const auto within =
+      hn::And(hn::And(Square(drift) <= room * room, room > Splat(0)), all_axes < Splat(1e36F));
   std::array<uint8_t, 8> bits{};
   hn::StoreMaskBits(D(), hn::Not(within), bits.data());
   return unsigned{bits[0]} << lane;
@@ -233,7 +233,8 @@ HWY_EXPORT(IsScaled);
 HWY_EXPORT(RoundPose);
 HWY_EXPORT(FollowWaves);
 
-void SpreadPose(std::span<const wire::Slot> slots, std::span<const Transform> local, wire::Planes planes) {
+void SpreadPose(std::span<const wire::Slot> slots, std::span<const Transform> local,
+                wire::Planes planes) {
   HWY_DYNAMIC_DISPATCH(SpreadPose)(slots, local, planes);
 }
 
@@ -241,12 +242,13 @@ bool IsScaled(const wire::QuantizerPlan& plan, wire::Planes planes) {
   return HWY_DYNAMIC_DISPATCH(IsScaled)(plan, planes);
 }
 
-void RoundPose(const wire::QuantizerPlan& plan, float fineness, wire::Planes planes, int coded_scale,
-               int32_t* codes) {
+void RoundPose(const wire::QuantizerPlan& plan, float fineness, wire::Planes planes,
+               int coded_scale, int32_t* codes) {
   HWY_DYNAMIC_DISPATCH(RoundPose)(plan, fineness, planes, coded_scale, codes);
 }
 
-wire::Miss FollowWaves(const wire::QuantizerPlan& plan, wire::Planes planes, size_t first, wire::WaveState* states) {
+wire::Miss FollowWaves(const wire::QuantizerPlan& plan, wire::Planes planes, size_t first,
+                       wire::WaveState* states) {
   return HWY_DYNAMIC_DISPATCH(FollowWaves)(plan, planes, first, states);
 }
 

@@ -80,17 +80,19 @@ struct Miss {
 namespace posed::kernels {
 
 // Fills the first ten planes. The identity fills up the last group.
-void SpreadPose(std::span<const wire::Slot> slots, std::span<const Transform> local, wire::Planes planes);
+void SpreadPose(std::span<const wire::Slot> slots, std::span<const Transform> local,
+                wire::Planes planes);
 
 // Whether any scale differs from its rest.
 bool IsScaled(const wire::QuantizerPlan& plan, wire::Planes planes);
 
 // Rounds rotations and translations with steps times `fineness`, and fills the other planes.
 // `coded_scale` is the plane that holds the coded scales.
-void RoundPose(const wire::QuantizerPlan& plan, float fineness, wire::Planes planes, int coded_scale,
-               int32_t* codes);
+void RoundPose(const wire::QuantizerPlan& plan, float fineness, wire::Planes planes,
+               int coded_scale, int32_t* codes);
 
 // Goes through the waves from `first` until one misses.
-wire::Miss FollowWaves(const wire::QuantizerPlan& plan, wire::Planes planes, size_t first, wire::WaveState* states);
+wire::Miss FollowWaves(const wire::QuantizerPlan& plan, wire::Planes planes, size_t first,
+                       wire::WaveState* states);
 
 }  // namespace posed::kernels

@@ -79,9 +79,9 @@ void GaitCrowd::Drive(size_t index, Batch& batch) {
   }
   const std::array<float, 3> weights = RollWeights();
   for (size_t n = 0; n < 3; ++n) {
-    batch.commands.push_back({id, command::SetPlayback{.handle = handles_[index][n],
-                                                       .weight = weights[n],
-                                                       .fade = kFadeSeconds}});
+    batch.commands.push_back(
+        {id, command::SetPlayback{
+                 .handle = handles_[index][n], .weight = weights[n], .fade = kFadeSeconds}});
   }
 }
 

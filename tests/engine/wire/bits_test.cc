@@ -48,7 +48,7 @@ TEST(Bits, NumbersOfEverySizeComeBack) {
 
 TEST(Bits, AFailureSticksAndGivesZeros) {
   const Bytes ones(11, 0xFF);
-  BitReader past_the_end(std::span(ones).first(2));
+  BitReader past_the_end({ones.data(), 2});
   EXPECT_EQ(past_the_end.Read(17), 0);
   EXPECT_EQ(past_the_end.Read(1), 0);
   EXPECT_TRUE(past_the_end.failed());

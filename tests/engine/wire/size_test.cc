@@ -36,8 +36,8 @@ double BytesPerPose(const std::shared_ptr<const Character>& character, GaitCrowd
   const Skeleton& skeleton = character->skeleton();
   const std::vector<wire::Probe> sockets = {{Must(skeleton.Find("DEF-hand.R")), {-0.03, 0.1, 0}},
                                             {Must(skeleton.Find("DEF-hand.L")), {0.03, 0.1, 0}}};
-  const auto schema = Must(
-      wire::Schema::Create(skeleton.shared_from_this(), {.error = stream.error, .probes = sockets}));
+  const auto schema = Must(wire::Schema::Create(skeleton.shared_from_this(),
+                                                {.error = stream.error, .probes = sockets}));
   GaitCrowd crowd(character, kGaits, options);
   // Until as many fades are under way as there ever are.
   for (int tick = 0; tick < 10; ++tick) crowd.Step();
@@ -88,7 +88,8 @@ void ExpectSize(const Stream& stream) {
   for (const bool blended : {false, true}) {
     for (const bool moving : {false, true}) {
       const double bytes = BytesPerPose(character, {kActors, blended, moving}, stream);
-      const std::string name = std::string(blended ? "blended" : "single") + (moving ? "_moving" : "");
+      const std::string name =
+          std::string(blended ? "blended" : "single") + (moving ? "_moving" : "");
       ::testing::Test::RecordProperty(name, fmt::format("{:.1f}", bytes));
       EXPECT_LE(bytes, stream.most_bytes) << name;
     }

@@ -12,6 +12,8 @@
 namespace posed::test {
 namespace {
 
+using wire::BitWriter;
+
 // The worked example with `from` changed to `to` in whichever frame has it first.
 ::testing::AssertionResult Refused(std::string_view from, std::string_view to, std::string_view why,
                                    ErrorCode code = ErrorCode::kInvalid) {
@@ -41,7 +43,8 @@ template <typename Write>
 TEST(StreamDamage, BadFramesAreNamed) {
   EXPECT_TRUE(Refused("01 03", "02 03", "format version 2"));
   EXPECT_TRUE(Refused("01 04", "01 02", "before that of tick 3"));
-  EXPECT_TRUE(Refused("01 04", "01 05", "actor 5: its base is 1 ticks old, but its last state is 2"));
+  EXPECT_TRUE(
+      Refused("01 04", "01 05", "actor 5: its base is 1 ticks old, but its last state is 2"));
   EXPECT_TRUE(Refused("16 01 00", "16 01 03", "actor 5: schema 3 has not been defined"));
   EXPECT_TRUE(Refused("00 14", "00 18", "actor 6: it has not entered"));
   EXPECT_TRUE(Refused("080d 00", "080d 03 00 00", "ids do not rise"));
@@ -74,6 +77,7 @@ TEST(StreamDamage, BadBodiesAreNamed) {
   EXPECT_TRUE(BodyRefused("slot 1 is not among", [](BitWriter& out) {
     out.Write(0b1000, 8);
     out.WriteExpGolomb(UINT32_MAX, 4);
+    out.WriteExpGolomb(1);
   }));
   EXPECT_TRUE(BodyRefused("scale of joint 0 is not finite", [](BitWriter& out) {
     out.Write(0b1000, 8);

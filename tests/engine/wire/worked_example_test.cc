@@ -1,9 +1,10 @@
 // The example of docs/wire.md. Its bytes were worked out from that page, not taken from the code.
 
+#include "tests/engine/wire/worked_example.h"
+
 #include <gtest/gtest.h>
 
 #include "tests/engine/wire/pose_link.h"
-#include "tests/engine/wire/worked_example.h"
 #include "tests/support/results.h"
 
 namespace posed::test {
