@@ -1,13 +1,14 @@
+set(kernels joint_codes.cc quantizer_kernel.cc)
+
 posed_library(wire
-  SOURCES actor_state.cc body.cc frame_writer.cc joint_codes.cc pose_error.cc quantizer.cc
-          quantizer_kernel.cc quantizer_plan.cc schema.cc schema_definition.cc stream_decoder.cc
-          values.cc
+  SOURCES actor_state.cc body.cc frame_writer.cc pose_error.cc quantizer.cc quantizer_plan.cc
+          schema.cc schema_definition.cc stream_decoder.cc values.cc ${kernels}
   PUBLIC posed::pose
   PRIVATE hwy::hwy)
 
-# The kernel is built like those of engine/pose, whose vector types it uses.
+# The kernels are built like those of engine/pose, whose vector types they use.
 get_target_property(definitions posed_pose COMPILE_DEFINITIONS)
-set_source_files_properties(quantizer_kernel.cc PROPERTIES
+set_source_files_properties(${kernels} PROPERTIES
   COMPILE_DEFINITIONS "${definitions}" COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 target_sources(posed_wire PRIVATE

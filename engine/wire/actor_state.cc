@@ -4,16 +4,10 @@
 #include <tuple>
 
 #include "engine/wire/codes.h"
+#include "engine/wire/quantizer_plan.h"
 #include "engine/wire/schema.h"
 
 namespace posed::wire {
-namespace {
-
-bool AllZero(const int32_t* codes) { return (codes[0] | codes[kRowLanes] | codes[kZ]) == 0; }
-
-Vec3 Floats(const int32_t* codes) { return {codes[0], codes[kRowLanes], codes[kZ]}; }
-
-}  // namespace
 
 bool ActorState::operator==(const ActorState& other) const {
   const auto tied = [](const ActorState& s) {
@@ -41,20 +35,13 @@ void LocalPoseOf(const Schema& schema, const ActorState& state, std::span<Transf
     for (size_t i = 0; i < state.floats.size(); ++i) local[slots[i].joint] = state.floats[i];
     return;
   }
-  const float fineness = Fineness(state.form);
-  for (size_t i = 0; i < slots.size(); ++i) {
-    const Slot& slot = slots[i];
-    const int32_t* turn = &state.codes[CodeIndex(Part::kRotation, i)];
-    const int32_t* move = &state.codes[CodeIndex(Part::kTranslation, i)];
-    const int32_t* grow = &state.codes[CodeIndex(Part::kScale, i)];
-    Transform& out = local[slot.joint];
-    out = slot.rest;
-    out.rotation = slot.rest.rotation * Unproject(Floats(turn) * (slot.rotation_step * fineness));
-    if (!AllZero(move)) out.translation += Floats(move) * (slot.translation_step * fineness);
-    if (AllZero(grow)) continue;
-    const int shift = ScaleShift(slot.scale_shift, state.form);
-    for (int c = 0; c < 3; ++c, grow += kRowLanes) {
-      out.scale[c] = ScaleOf(*grow, slot.rest.scale[c], shift);
+  kernels::RestorePose(schema.plan(), slots, Fineness(state.form), state.codes.data(), local);
+  for (size_t first = 0; first < slots.size(); first += kRowLanes) {
+    const int32_t* codes = &state.codes[CodeIndex(Part::kScale, first)];
+    int32_t any = 0;
+    for (size_t i = 0; i < kBlockCodes; ++i) any |= codes[i];
+    for (size_t i = first; any != 0 && i < std::min(first + kRowLanes, slots.size()); ++i) {
+      local[slots[i].joint].scale = ScalesOf(slots[i], state.form, codes++);
     }
   }
 }

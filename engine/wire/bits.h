@@ -25,6 +25,9 @@ constexpr int32_t UnZigZag(uint32_t code) {
 // A Rice code with this many zeros is followed by the value in 32 bits.
 inline constexpr int kRiceEscape = 16;
 
+// What one write may take, and what one peek gives at least.
+inline constexpr int kWideBits = 56;
+
 // Appends to a vector, which must be left alone until Align() or the destructor has run.
 class BitWriter {
  public:
@@ -34,8 +37,10 @@ class BitWriter {
   ~BitWriter() { Align(); }
 
   // `count` is 0 to 32, and `bits` must fit in it.
-  void Write(uint32_t bits, int count) {
-    word_ |= uint64_t{bits} << held_;
+  void Write(uint32_t bits, int count) { WriteWide(bits, count); }
+  // The same for up to kWideBits: several short codes at once.
+  void WriteWide(uint64_t bits, int count) {
+    word_ |= bits << held_;
     held_ += count;
     // Storing every time costs less than a branch that cannot be predicted.
     const uint64_t word = word_;
@@ -118,7 +123,7 @@ class BitWriter {
  private:
   static constexpr size_t kBuffer = 256;
 
-  void Drain() {
+  [[gnu::noinline]] void Drain() {
     if (buffered_ != 0) out_.insert(out_.end(), buffer_, buffer_ + buffered_);
     buffered_ = 0;
   }
@@ -146,7 +151,7 @@ class BitReader {
   size_t bits_read() const { return at_; }
   size_t bits_left() const { return end_ - at_; }
 
-  // The next 57 bits or more, with zeros past the end.
+  // The next kWideBits or more, with zeros past the end.
   uint64_t Peek() const {
     uint64_t word = 0;
     const size_t byte = at_ / 8;
@@ -168,7 +173,7 @@ class BitReader {
   }
 
   // `count` is 0 to 32.
-  uint32_t Read(int count) {
+  [[gnu::always_inline]] uint32_t Read(int count) {
     const uint64_t bits = Peek() & ((uint64_t{1} << count) - 1);
     return Skip(static_cast<size_t>(count)) ? static_cast<uint32_t>(bits) : 0;
   }
@@ -198,7 +203,7 @@ class BitReader {
     return static_cast<int64_t>((code >> 1) ^ (0 - (code & 1)));
   }
 
-  uint32_t ReadExpGolomb(int order = 0) {
+  [[gnu::always_inline]] uint32_t ReadExpGolomb(int order = 0) {
     const uint64_t word = Peek();
     const int zeros = std::countr_zero(word);
     const int n = zeros + order;

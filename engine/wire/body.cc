@@ -187,10 +187,7 @@ Status ReadCodes(const Schema& schema, BitReader& in, bool reformed, ActorState&
   bool rescaled = reformed;
   POSED_TRY(ReadJointCodes(in, slots.size(), state.codes, rescaled));
   for (size_t i = 0; rescaled && i < slots.size(); ++i) {
-    const int shift = ScaleShift(slots[i].scale_shift, state.form);
-    size_t index = CodeIndex(Part::kScale, i);
-    for (int c = 0; c < 3; ++c, index += kRowLanes) {
-      if (std::isfinite(ScaleOf(state.codes[index], slots[i].rest.scale[c], shift))) continue;
+    if (!IsFinite(ScalesOf(slots[i], state.form, &state.codes[CodeIndex(Part::kScale, i)]))) {
       return Invalid("the scale of joint {} is not finite", slots[i].joint);
     }
   }

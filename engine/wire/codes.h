@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "engine/asset/pose_layout.h"
+#include "engine/wire/schema.h"
 
 namespace posed::wire {
 
@@ -53,6 +54,14 @@ inline float ScaleOf(int32_t code, float rest, int shift) {
   if (code == 0) return rest;
   const uint32_t high = (std::bit_cast<uint32_t>(rest) >> shift) + static_cast<uint32_t>(code);
   return std::bit_cast<float>(high << shift);
+}
+
+// `codes` points at the slot's x.
+inline Vec3 ScalesOf(const Slot& slot, int level, const int32_t* codes) {
+  const int shift = ScaleShift(slot.scale_shift, level);
+  const Vec3 rest = slot.rest.scale;
+  return {ScaleOf(codes[0], rest.x, shift), ScaleOf(codes[kRowLanes], rest.y, shift),
+          ScaleOf(codes[kZ], rest.z, shift)};
 }
 
 // What may be sent as floats. A rotation need not have unit length, but must have a direction.

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <span>
 
+#include "engine/core/result.h"
 #include "engine/wire/bits.h"
-#include "engine/wire/schema.h"
 
 namespace posed::wire {
 

@@ -1,5 +1,5 @@
-// Rounds a pose, and measures what that did to it in world space. As in engine/pose, every target
-// gives the same bits.
+// Rounds a pose, measures what that did to it in world space, and restores it. As in engine/pose,
+// every target gives the same bits.
 
 #include <cstddef>
 #include <cstring>
@@ -130,6 +130,30 @@ HWY_INLINE unsigned FollowWave(const QuantizerPlan::Wave& wave, int lane, float 
   return unsigned{bits[0]} << lane;
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// Four floats from each of `from(0)` to `from(3)` go crosswise to `to(0)` to `to(3)`.
+template <typename From, typename To>
+HWY_INLINE void Transpose(From from, To to) {
+  const hn::Full128<float> four;
+  const hn::Full128<uint64_t> pairs;
+  const auto a = hn::LoadU(four, from(0)), b = hn::LoadU(four, from(1));
+  const auto c = hn::LoadU(four, from(2)), d = hn::LoadU(four, from(3));
+  const auto store = [&](auto ab, auto cd, int i) HWY_ATTR {
+    const auto first = hn::BitCast(pairs, ab), second = hn::BitCast(pairs, cd);
+    hn::StoreU(hn::BitCast(four, hn::InterleaveLower(pairs, first, second)), four, to(i));
+    hn::StoreU(hn::BitCast(four, hn::InterleaveUpper(pairs, first, second)), four, to(i + 1));
+  };
+  store(hn::InterleaveLower(four, a, b), hn::InterleaveLower(four, c, d), 0);
+  store(hn::InterleaveUpper(four, a, b), hn::InterleaveUpper(four, c, d), 2);
+}
+#endif
+
+HWY_INLINE Vectors LoadCodes(const int32_t* codes) {
+  return {hn::ConvertTo(D(), hn::LoadU(Ints(), codes)),
+          hn::ConvertTo(D(), hn::LoadU(Ints(), codes + kRowLanes)),
+          hn::ConvertTo(D(), hn::LoadU(Ints(), codes + wire::kZ))};
+}
+
 }  // namespace
 
 void SpreadPose(std::span<const wire::Slot> slots, std::span<const Transform> local,
@@ -146,22 +170,11 @@ void SpreadPose(std::span<const wire::Slot> slots, std::span<const Transform> lo
     for (int plane = 0; plane < 10; ++plane) planes[plane][slot] = floats(slot)[plane];
   }
 #else
-  const hn::Full128<float> four;
-  const hn::Full128<uint64_t> pairs;
   for (size_t slot = 0; slot < end; slot += 4) {
     const std::array from{floats(slot), floats(slot + 1), floats(slot + 2), floats(slot + 3)};
     for (const int plane : {0, 4, 6}) {
-      const auto a = hn::LoadU(four, from[0] + plane), b = hn::LoadU(four, from[1] + plane);
-      const auto c = hn::LoadU(four, from[2] + plane), d = hn::LoadU(four, from[3] + plane);
-      const auto store = [&](auto ab, auto cd, int to) HWY_ATTR {
-        const auto first = hn::BitCast(pairs, ab), second = hn::BitCast(pairs, cd);
-        hn::Store(hn::BitCast(four, hn::InterleaveLower(pairs, first, second)), four,
-                  planes[to] + slot);
-        hn::Store(hn::BitCast(four, hn::InterleaveUpper(pairs, first, second)), four,
-                  planes[to + 1] + slot);
-      };
-      store(hn::InterleaveLower(four, a, b), hn::InterleaveLower(four, c, d), plane);
-      store(hn::InterleaveUpper(four, a, b), hn::InterleaveUpper(four, c, d), plane + 2);
+      Transpose([&](int i) { return from[i] + plane; },
+                [&](int i) { return planes[plane + i] + slot; });
     }
   }
 #endif
@@ -222,6 +235,42 @@ wire::Miss FollowWaves(const QuantizerPlan& plan, Planes planes, size_t first, W
   return {};
 }
 
+void RestorePose(const QuantizerPlan& plan, std::span<const wire::Slot> slots, float fineness,
+                 const int32_t* codes, std::span<Transform> local) {
+  for (size_t first = 0; first < slots.size(); first += kRowLanes) {
+    const QuantizerPlan::Group& group = plan.groups[first / kRowLanes];
+    std::array<Row, 10> rows;  // As in a Transform.
+    for (int lane = 0; lane < kRowLanes; lane += kWidth) {
+      const Vectors move = LoadCodes(codes + CodeIndex(wire::Part::kTranslation, first + lane)) *
+                           (Load(group.translation_step, lane) * Splat(fineness));
+      Store(LoadVectors(group.translation.data(), lane) + move, &rows[Planes::kTranslation], lane);
+      const Vectors p = LoadCodes(codes + CodeIndex(wire::Part::kRotation, first + lane)) *
+                        (Load(group.rotation_step, lane) * Splat(fineness));
+      const Quats turn = Quats{p.x + p.x, p.y + p.y, p.z + p.z, Splat(1) - Square(p)} *
+                         (Splat(1) / (Splat(1) + Square(p)));
+      Store(LoadQuats(group.rotation.data(), lane) * turn, &rows[Planes::kRotation], lane);
+      Store(LoadVectors(group.scale.data(), lane), &rows[Planes::kScale], lane);
+    }
+    Transform unused;
+    const auto floats = [&](size_t lane) {
+      const size_t slot = first + lane;
+      return reinterpret_cast<float*>(slot < slots.size() ? &local[slots[slot].joint] : &unused);
+    };
+#if HWY_TARGET == HWY_SCALAR
+    for (size_t lane = 0; lane < kRowLanes; ++lane) {
+      for (int row = 0; row < 10; ++row) floats(lane)[row] = rows[row][lane];
+    }
+#else
+    for (size_t lane = 0; lane < kRowLanes; lane += 4) {
+      const std::array to{floats(lane), floats(lane + 1), floats(lane + 2), floats(lane + 3)};
+      for (const int row : {0, 4, 6}) {
+        Transpose([&](int i) { return &rows[row + i][lane]; }, [&](int i) { return to[i] + row; });
+      }
+    }
+#endif
+  }
+}
+
 }  // namespace posed::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -232,6 +281,7 @@ HWY_EXPORT(SpreadPose);
 HWY_EXPORT(IsScaled);
 HWY_EXPORT(RoundPose);
 HWY_EXPORT(FollowWaves);
+HWY_EXPORT(RestorePose);
 
 void SpreadPose(std::span<const wire::Slot> slots, std::span<const Transform> local,
                 wire::Planes planes) {
@@ -250,6 +300,11 @@ void RoundPose(const wire::QuantizerPlan& plan, float fineness, wire::Planes pla
 wire::Miss FollowWaves(const wire::QuantizerPlan& plan, wire::Planes planes, size_t first,
                        wire::WaveState* states) {
   return HWY_DYNAMIC_DISPATCH(FollowWaves)(plan, planes, first, states);
+}
+
+void RestorePose(const wire::QuantizerPlan& plan, std::span<const wire::Slot> slots, float fineness,
+                 const int32_t* codes, std::span<Transform> local) {
+  HWY_DYNAMIC_DISPATCH(RestorePose)(plan, slots, fineness, codes, local);
 }
 
 }  // namespace posed::kernels

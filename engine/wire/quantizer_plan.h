@@ -95,4 +95,8 @@ void RoundPose(const wire::QuantizerPlan& plan, float fineness, wire::Planes pla
 wire::Miss FollowWaves(const wire::QuantizerPlan& plan, wire::Planes planes, size_t first,
                        wire::WaveState* states);
 
+// The way back from RoundPose. Scales are left at rest.
+void RestorePose(const wire::QuantizerPlan& plan, std::span<const wire::Slot> slots, float fineness,
+                 const int32_t* codes, std::span<Transform> local);
+
 }  // namespace posed::kernels

@@ -58,7 +58,7 @@ class Schema {
   static Result<std::shared_ptr<const Schema>> Create(std::shared_ptr<const Skeleton> skeleton,
                                                       const SchemaOptions& options);
 
-  // From the bytes of definition(). The result is for decoding: it has no plan().
+  // From the bytes of definition(). The result is for decoding: it knows of no probes.
   static Result<std::shared_ptr<const Schema>> Read(BitReader& in);
 
   ~Schema();

@@ -127,10 +127,13 @@ Result<std::shared_ptr<const Schema>> Schema::Read(BitReader& in) {
   schema->asset_version_ = in.ReadU64();
   schema->error_ = in.ReadDouble();
   schema->skeleton_ = POSED_TRY(ReadSkeleton(in, schema->asset_));
-  if (!(schema->error_ > 0 && std::isfinite(schema->error_))) {
-    return Invalid("its error of {} m is not a positive number", schema->error_);
+  if (!(schema->error_ > 0 && schema->error_ <= SchemaOptions::kMaxError)) {
+    return Invalid("its error of {} m is out of range", schema->error_);
   }
   POSED_TRY(schema->ReadQuantizers(in));
+  schema->plan_ = std::make_unique<QuantizerPlan>(
+      *schema->skeleton_, schema->slots_, std::vector<float>(schema->skeleton_->joints().size()),
+      schema->error_);
   schema->MakeOrigin();
   schema->Define();
   return schema;

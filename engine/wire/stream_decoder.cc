@@ -13,7 +13,7 @@ Failure CutShort() { return Invalid("it is cut short, or holds a malformed numbe
 
 size_t Footprint(const Schema& schema) {
   // Generous, for a joint, curve or field with its name and the tables that index it.
-  constexpr size_t kEach = 1024;
+  constexpr size_t kEach = 1536;
   const Skeleton& skeleton = schema.skeleton();
   size_t bytes =
       kEach * (2 + skeleton.joints().size() + skeleton.curves().size() + skeleton.fields().size());
