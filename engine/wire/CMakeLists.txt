@@ -1,4 +1,4 @@
-set(kernels joint_codes.cc quantizer_kernel.cc)
+set(kernels check_kernel.cc joint_codes.cc quantizer_kernel.cc)
 
 posed_library(wire
   SOURCES actor_state.cc body.cc frame_writer.cc pose_error.cc quantizer.cc quantizer_plan.cc

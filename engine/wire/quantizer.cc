@@ -28,8 +28,11 @@ int32_t ToCode(double steps) {
   return std::abs(steps) < kLargestCode ? static_cast<int32_t>(ToGrid(steps, 1)) : 0;
 }
 
+// Of the two quaternions of a rotation, codes stand for the one whose w is positive.
+float SignedLength(Quat q) { return std::copysign(std::sqrt(glm::dot(q, q)), q.w); }
+
 std::array<int32_t, 3> TurnCodes(Quat q, float step) {
-  const float over = 1 / ((q.w + std::copysign(std::sqrt(glm::dot(q, q)), q.w)) * step);
+  const float over = 1 / ((q.w + SignedLength(q)) * step);
   return {ToCode(q.x * over), ToCode(q.y * over), ToCode(q.z * over)};
 }
 
@@ -80,6 +83,19 @@ void PutAxes(const Root& root, std::array<Row, 9>& rows) {
 
 DVec3 Lane(const Row* rows, int lane) { return {rows[0][lane], rows[1][lane], rows[2][lane]}; }
 
+// A direction in the world as the coded joint in one lane sees it. Zero if that joint is flat.
+DVec3 IntoJoint(const WaveState& wave, int lane, bool rigid, DVec3 v) {
+  const Row* rows = wave.coded.data();
+  if (rigid) {
+    const double gain = wave.gain[lane];
+    return gain > 0 ? DQuat(rows[3][lane], -Lane(rows, lane)) * v / gain : DVec3(0);
+  }
+  const DVec3 x = Lane(rows, lane), y = Lane(rows + 3, lane), z = Lane(rows + 6, lane);
+  const DVec3 yz = glm::cross(y, z), zx = glm::cross(z, x), xy = glm::cross(x, y);
+  const double volume = glm::dot(x, yz);
+  return volume != 0 ? DVec3(glm::dot(v, yz), glm::dot(v, zx), glm::dot(v, xy)) / volume : DVec3(0);
+}
+
 }  // namespace
 
 void Quantizer::Quantize(const Schema& schema, const ActorInput& input, ActorState& state) {
@@ -95,6 +111,7 @@ void Quantizer::Quantize(const Schema& schema, const ActorInput& input, ActorSta
   state.codes.assign(CodeCount(schema.slots().size()), 0);
   kernels::SpreadPose(schema.slots(), input.local, planes_);
   const bool scaled = kernels::IsScaled(plan, planes_);
+  planes_.rigid = plan.even && !scaled;
   for (state.form = 0; state.form <= ActorState::kFinestLevel; ++state.form) {
     if (TryLevel(schema, input.root, scaled, state)) return;
   }
@@ -105,8 +122,17 @@ bool Quantizer::TryLevel(const Schema& schema, const Root& root, bool scaled, Ac
   const float fineness = Fineness(state.form);
   state.turn = TurnCodes(root.rotation, schema.rotation_step() * fineness);
   WaveState& actor = waves_[0];
-  PutAxes(root, actor.exact);
-  PutAxes(RootOf(schema, state), actor.coded);
+  const Root coded = RootOf(schema, state);
+  if (planes_.rigid) {
+    const Quat exact = root.rotation * (1 / SignedLength(root.rotation));
+    for (int c = 0; c < 4; ++c) {
+      actor.exact[c][0] = exact[c];
+      actor.coded[c][0] = coded.rotation[c];
+    }
+  } else {
+    PutAxes(root, actor.exact);
+    PutAxes(coded, actor.coded);
+  }
   for (int c = 0; c < 3; ++c) {
     actor.drift[c][0] = static_cast<float>(state.position[c] - root.position[c]);
   }
@@ -142,17 +168,8 @@ void Quantizer::Mend(const Schema& schema, const Miss& miss, ActorState& state) 
   const QuantizerPlan::Wave& wave = schema.plan().waves[miss.wave];
   for (unsigned lanes = miss.lanes; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
-    const Row* axes = waves_[wave.parent].coded.data();
-    const int above = wave.parent_lane[lane];
-    const DVec3 x = Lane(axes, above), y = Lane(axes + 3, above), z = Lane(axes + 6, above);
-    const DVec3 drift = Lane(waves_[miss.wave + 1].drift.data(), lane);
-    const double volume = glm::dot(x, glm::cross(y, z));
-    if (volume == 0) continue;
-    // The drift in the parent's space, by Cramer's rule.
-    const DVec3 back = DVec3(glm::dot(drift, glm::cross(y, z)), glm::dot(drift, glm::cross(z, x)),
-                             glm::dot(drift, glm::cross(x, y))) /
-                       volume;
-
+    const DVec3 back = IntoJoint(waves_[wave.parent], wave.parent_lane[lane], planes_.rigid,
+                                 Lane(waves_[miss.wave + 1].drift.data(), lane));
     const auto index = static_cast<size_t>(wave.first) + lane;
     const Slot& slot = schema.slots()[index];
     const float step = slot.translation_step * Fineness(state.form);

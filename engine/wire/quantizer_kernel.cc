@@ -1,8 +1,6 @@
-// Rounds a pose, measures what that did to it in world space, and restores it. As in engine/pose,
-// every target gives the same bits.
+// Rounds a pose and restores it. As in engine/pose, every target gives the same bits.
 
 #include <cstddef>
-#include <cstring>
 
 #include "engine/wire/codes.h"
 #include "engine/wire/quantizer_plan.h"
@@ -11,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "engine/wire/quantizer_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "engine/pose/lanes-inl.h"
+#include "engine/wire/planes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace posed::kernels::HWY_NAMESPACE {
@@ -19,22 +17,16 @@ namespace {
 
 using wire::Planes;
 using wire::QuantizerPlan;
-using wire::WaveState;
-using Ints = hn::RebindToSigned<D>;
-
-struct Axes {
-  Vectors x, y, z;
-};
-
-HWY_INLINE Vectors LoadPlanes(Planes planes, int plane, size_t slot) {
-  return {hn::LoadU(D(), planes[plane] + slot), hn::LoadU(D(), planes[plane + 1] + slot),
-          hn::LoadU(D(), planes[plane + 2] + slot)};
-}
 
 HWY_INLINE void StorePlanes(const Vectors& v, Planes planes, int plane, size_t slot) {
   hn::Store(v.x, D(), planes[plane] + slot);
   hn::Store(v.y, D(), planes[plane + 1] + slot);
   hn::Store(v.z, D(), planes[plane + 2] + slot);
+}
+
+HWY_INLINE void StoreQuatPlanes(const Quats& q, Planes planes, int plane, size_t slot) {
+  StorePlanes({q.x, q.y, q.z}, planes, plane, slot);
+  hn::Store(q.w, D(), planes[plane + 3] + slot);
 }
 
 HWY_INLINE void StoreAxes(const Quats& rotation, const Vectors& scale, Planes planes, int plane,
@@ -55,79 +47,6 @@ HWY_INLINE Vectors RoundToCodes(const Vectors& steps, int32_t* codes) {
   };
   return {round(steps.x, codes), round(steps.y, codes + kRowLanes),
           round(steps.z, codes + wire::kZ)};
-}
-
-HWY_INLINE V FromParents(const Row& row, const int32_t* lanes) {
-  if constexpr (kWidth == kRowLanes) {
-    return hn::TableLookupLanes(Load(row, 0), hn::SetTableIndices(D(), lanes));
-  } else {
-    return hn::GatherIndex(D(), row.data(), hn::Load(Ints(), lanes));
-  }
-}
-
-HWY_INLINE Vectors VectorsFromParents(const Row* rows, const int32_t* lanes) {
-  return {FromParents(rows[0], lanes), FromParents(rows[1], lanes), FromParents(rows[2], lanes)};
-}
-
-HWY_INLINE Axes AxesFromParents(const Row* rows, const int32_t* lanes) {
-  return {VectorsFromParents(rows, lanes), VectorsFromParents(rows + 3, lanes),
-          VectorsFromParents(rows + 6, lanes)};
-}
-
-HWY_INLINE Vectors Apply(const Axes& m, const Vectors& v) {
-  return m.x * v.x + m.y * v.y + m.z * v.z;
-}
-
-HWY_INLINE V Square(const Vectors& v) { return Dot(v, v); }
-
-// A bit for each lane, from `lane` on, that is past its limit.
-HWY_INLINE unsigned FollowWave(const QuantizerPlan::Wave& wave, int lane, float limit,
-                               Planes planes, const WaveState& parent, WaveState& state) {
-  const int32_t* lanes = wave.parent_lane.data() + lane;
-  const auto slot = static_cast<size_t>(wave.first) + lane;
-
-  const Axes exact = AxesFromParents(parent.exact.data(), lanes);
-  const Vectors translation = LoadPlanes(planes, Planes::kTranslation, slot);
-  const Vectors bone = Apply(exact, translation);
-  for (int axis = 0; axis < 9; axis += 3) {
-    Store(Apply(exact, LoadPlanes(planes, Planes::kAxes + axis, slot)), &state.exact[axis], lane);
-  }
-
-  const Axes coded = AxesFromParents(parent.coded.data(), lanes);
-  const Vectors drift = VectorsFromParents(parent.drift.data(), lanes) +
-                        (Apply(coded, LoadPlanes(planes, Planes::kCodedTranslation, slot)) - bone);
-  Store(drift, state.drift.data(), lane);
-  V all_axes = Splat(0);    // The sum of the squares of the axes' errors.
-  V worst_axis = Splat(0);  // The largest square of one, as a fraction of that axis.
-  for (int axis = 0; axis < 9; axis += 3) {
-    const Vectors got = Apply(coded, LoadPlanes(planes, Planes::kCodedAxes + axis, slot));
-    Store(got, &state.coded[axis], lane);
-    const Vectors want = LoadVectors(&state.exact[axis], lane);
-    const V error = Square(got - want);
-    all_axes = all_axes + error;
-    worst_axis = hn::Max(worst_axis, error / (Square(want) + Splat(1e-36F)));
-  }
-
-  const Vectors scale = LoadPlanes(planes, Planes::kScale, slot);
-  const V parent_gain = FromParents(parent.gain, lanes);
-  const V gain =
-      parent_gain * hn::Max(hn::Abs(scale.x), hn::Max(hn::Abs(scale.y), hn::Abs(scale.z)));
-  const V length = hn::Abs(translation.x) + hn::Abs(translation.y) + hn::Abs(translation.z);
-  const V doubt = FromParents(parent.doubt, lanes) + Splat(wave.rounding) * parent_gain * length;
-  Store(gain, state.gain, lane);
-  Store(doubt, state.doubt, lane);
-
-  const V radius = Load(wave.probe_radius, lane);
-  const V around = hn::Sqrt(
-      hn::Max(worst_axis * Splat(static_cast<float>(wire::kAxisLength * wire::kAxisLength)),
-              all_axes * (radius * radius)));
-  const V room = Splat(limit) - (around + doubt + Splat(wave.rounding) * gain * radius);
-  // Targets differ in what Max makes of NaN, so the sum is tested too.
-  const auto within =
-      hn::And(hn::And(Square(drift) <= room * room, room > Splat(0)), all_axes < Splat(1e36F));
-  std::array<uint8_t, 8> bits{};
-  hn::StoreMaskBits(D(), hn::Not(within), bits.data());
-  return unsigned{bits[0]} << lane;
 }
 
 #if HWY_TARGET != HWY_SCALAR
@@ -205,34 +124,25 @@ void RoundPose(const QuantizerPlan& plan, float fineness, Planes planes, int cod
         codes + CodeIndex(wire::Part::kTranslation, slot));
     StorePlanes(place + moves * move_step, planes, Planes::kCodedTranslation, slot);
 
-    const Vectors xyz = LoadPlanes(planes, Planes::kRotation, slot);
-    const Quats rotation{xyz.x, xyz.y, xyz.z, hn::Load(D(), planes[Planes::kRotation + 3] + slot)};
-    StoreAxes(rotation, LoadPlanes(planes, Planes::kScale, slot), planes, Planes::kAxes, slot);
-
+    const Quats rotation = LoadQuatPlanes(planes, Planes::kRotation, slot);
     const Quats rest = LoadQuats(group.rotation.data(), lane);
     const Quats turn = Conjugate(rest) * rotation;
     const V turn_step = Load(group.rotation_step, lane) * Splat(fineness);
-    const V divisor = turn.w + hn::CopySign(hn::Sqrt(Dot(rotation, rotation)), turn.w);
+    const V length = hn::CopySign(hn::Sqrt(Dot(rotation, rotation)), turn.w);
     const Vectors p =
-        RoundToCodes(Vectors{turn.x, turn.y, turn.z} * (Splat(1) / (divisor * turn_step)),
+        RoundToCodes(Vectors{turn.x, turn.y, turn.z} * (Splat(1) / ((turn.w + length) * turn_step)),
                      codes + CodeIndex(wire::Part::kRotation, slot)) *
         turn_step;
-    StoreAxes(rest * Quats{p.x + p.x, p.y + p.y, p.z + p.z, Splat(1) - Square(p)},
-              LoadPlanes(planes, coded_scale, slot), planes, Planes::kCodedAxes, slot);
-  }
-}
-
-wire::Miss FollowWaves(const QuantizerPlan& plan, Planes planes, size_t first, WaveState* states) {
-  for (size_t i = first; i < plan.waves.size(); ++i) {
-    const QuantizerPlan::Wave& wave = plan.waves[i];
-    unsigned missed = 0;
-    for (int lane = 0; lane < kRowLanes && lane < wave.count; lane += kWidth) {
-      missed |= FollowWave(wave, lane, plan.limit, planes, states[wave.parent], states[i + 1]);
+    const Quats coded = rest * Quats{p.x + p.x, p.y + p.y, p.z + p.z, Splat(1) - Square(p)};
+    if (planes.rigid) {
+      StoreQuatPlanes(rotation * (Splat(1) / length), planes, Planes::kAxes, slot);
+      StoreQuatPlanes(coded * (Splat(1) / (Splat(1) + Square(p))), planes, Planes::kCodedAxes,
+                      slot);
+    } else {
+      StoreAxes(rotation, LoadPlanes(planes, Planes::kScale, slot), planes, Planes::kAxes, slot);
+      StoreAxes(coded, LoadPlanes(planes, coded_scale, slot), planes, Planes::kCodedAxes, slot);
     }
-    missed &= (1U << wave.count) - 1;
-    if (missed != 0) return {i, missed};
   }
-  return {};
 }
 
 void RestorePose(const QuantizerPlan& plan, std::span<const wire::Slot> slots, float fineness,
@@ -280,26 +190,20 @@ namespace posed::kernels {
 HWY_EXPORT(SpreadPose);
 HWY_EXPORT(IsScaled);
 HWY_EXPORT(RoundPose);
-HWY_EXPORT(FollowWaves);
 HWY_EXPORT(RestorePose);
 
 void SpreadPose(std::span<const wire::Slot> slots, std::span<const Transform> local,
-                wire::Planes planes) {
+                const wire::Planes& planes) {
   HWY_DYNAMIC_DISPATCH(SpreadPose)(slots, local, planes);
 }
 
-bool IsScaled(const wire::QuantizerPlan& plan, wire::Planes planes) {
+bool IsScaled(const wire::QuantizerPlan& plan, const wire::Planes& planes) {
   return HWY_DYNAMIC_DISPATCH(IsScaled)(plan, planes);
 }
 
-void RoundPose(const wire::QuantizerPlan& plan, float fineness, wire::Planes planes,
+void RoundPose(const wire::QuantizerPlan& plan, float fineness, const wire::Planes& planes,
                int coded_scale, int32_t* codes) {
   HWY_DYNAMIC_DISPATCH(RoundPose)(plan, fineness, planes, coded_scale, codes);
-}
-
-wire::Miss FollowWaves(const wire::QuantizerPlan& plan, wire::Planes planes, size_t first,
-                       wire::WaveState* states) {
-  return HWY_DYNAMIC_DISPATCH(FollowWaves)(plan, planes, first, states);
 }
 
 void RestorePose(const wire::QuantizerPlan& plan, std::span<const wire::Slot> slots, float fineness,

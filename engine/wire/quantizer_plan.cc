@@ -22,7 +22,9 @@ QuantizerPlan::QuantizerPlan(const Skeleton& skeleton, std::span<const Slot> slo
     Group& group = groups[i / kRowLanes];
     const size_t lane = i % kRowLanes;
     for (int c = 0; c < 3; ++c) group.translation[c][lane] = slot.rest.translation[c];
-    for (int c = 0; c < 4; ++c) group.rotation[c][lane] = slot.rest.rotation[c];
+    const Quat rotation(glm::normalize(DQuat(slot.rest.rotation)));
+    even &= slot.rest.scale.x > 0 && slot.rest.scale == Vec3(slot.rest.scale.x);
+    for (int c = 0; c < 4; ++c) group.rotation[c][lane] = rotation[c];
     for (int c = 0; c < 3; ++c) group.scale[c][lane] = slot.rest.scale[c];
     group.rotation_step[lane] = slot.rotation_step;
     group.translation_step[lane] = slot.translation_step;

@@ -36,7 +36,8 @@ struct QuantizerPlan {
   QuantizerPlan(const Skeleton& skeleton, std::span<const Slot> slots,
                 std::span<const float> probe_radii, double error);
 
-  float limit;  // Metres.
+  float limit;       // Metres.
+  bool even = true;  // Whether every rest scale is positive and the same on all axes.
   std::vector<Group> groups;
   std::vector<Wave> waves;
 };
@@ -44,7 +45,7 @@ struct QuantizerPlan {
 // The joints of a wave in world space. Positions are kept only as a difference, which floats hold
 // well however far the joints are from the actor.
 struct WaveState {
-  std::array<Row, 9> exact;  // The three axes.
+  std::array<Row, 9> exact;  // The three axes, or in a rigid pose a unit quaternion.
   std::array<Row, 9> coded;
   std::array<Row, 3> drift;  // The coded origin less the exact one.
   Row gain;                  // No less than the most that the axes stretch anything.
@@ -67,6 +68,10 @@ struct Planes {
   float* data = nullptr;
   size_t stride = 0;  // A row more than the groups need, since a wave may start at any slot.
 
+  // Every scale is even and at rest, as in most poses. Unit quaternions then take the place of
+  // axes, here and in the WaveStates, at about half the cost.
+  bool rigid = false;
+
   float* operator[](int plane) const { return data + static_cast<size_t>(plane) * stride; }
 };
 
@@ -81,18 +86,18 @@ namespace posed::kernels {
 
 // Fills the first ten planes. The identity fills up the last group.
 void SpreadPose(std::span<const wire::Slot> slots, std::span<const Transform> local,
-                wire::Planes planes);
+                const wire::Planes& planes);
 
 // Whether any scale differs from its rest.
-bool IsScaled(const wire::QuantizerPlan& plan, wire::Planes planes);
+bool IsScaled(const wire::QuantizerPlan& plan, const wire::Planes& planes);
 
 // Rounds rotations and translations with steps times `fineness`, and fills the other planes.
 // `coded_scale` is the plane that holds the coded scales.
-void RoundPose(const wire::QuantizerPlan& plan, float fineness, wire::Planes planes,
+void RoundPose(const wire::QuantizerPlan& plan, float fineness, const wire::Planes& planes,
                int coded_scale, int32_t* codes);
 
 // Goes through the waves from `first` until one misses.
-wire::Miss FollowWaves(const wire::QuantizerPlan& plan, wire::Planes planes, size_t first,
+wire::Miss FollowWaves(const wire::QuantizerPlan& plan, const wire::Planes& planes, size_t first,
                        wire::WaveState* states);
 
 // The way back from RoundPose. Scales are left at rest.
