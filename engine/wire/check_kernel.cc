@@ -49,6 +49,9 @@ HWY_INLINE Quats QuatsFromParents(const Row* rows, const int32_t* lanes) {
   return {xyz.x, xyz.y, xyz.z, FromParents(rows[3], lanes)};
 }
 
+// No less than its length.
+HWY_INLINE V Span(const Vectors& v) { return hn::Abs(v.x) + hn::Abs(v.y) + hn::Abs(v.z); }
+
 // `q` has unit length.
 HWY_INLINE Vectors Turned(const Quats& q, const Vectors& v) {
   const Vectors axis{q.x, q.y, q.z};
@@ -72,7 +75,9 @@ struct WavePart {
   WaveState& state;
 };
 
-HWY_INLINE Errors FollowAxes(const WavePart& part, V radius) {
+// `blur` is what rounding may add to an axis of the parent, which matters to one that has been
+// squashed far shorter than the others.
+HWY_INLINE Errors FollowAxes(const WavePart& part, V blur, V radius) {
   const auto& [planes, slot, lane, lanes, parent, state] = part;
   const Axes exact = AxesFromParents(parent.exact.data(), lanes);
   const Vectors bone = Apply(exact, LoadPlanes(planes, Planes::kTranslation, slot));
@@ -89,7 +94,11 @@ HWY_INLINE Errors FollowAxes(const WavePart& part, V radius) {
     const Vectors want = LoadVectors(&state.exact[axis], lane);
     const V error = Square(got - want);
     all_axes = all_axes + error;
-    worst_axis = hn::Max(worst_axis, error / (Square(want) + Splat(1e-36F)));
+    const V hidden = hn::IfThenElseZero(
+        Square(want) > Splat(0), blur * hn::LoadU(D(), planes[Planes::kScale + axis / 3] + slot));
+    // No less than the square of the sum of the two.
+    const V most = error * Splat(1.02F) + hidden * hidden * Splat(51);
+    worst_axis = hn::Max(worst_axis, most / (Square(want) + Splat(1e-36F)));
   }
   const V around =
       hn::Max(worst_axis * Splat(kAxisLength * kAxisLength), all_axes * (radius * radius));
@@ -125,16 +134,17 @@ HWY_INLINE unsigned FollowPart(const QuantizerPlan::Wave& wave, float limit, con
   const V gain =
       parent_gain *
       (kRigid ? scale.x : hn::Max(hn::Abs(scale.x), hn::Max(hn::Abs(scale.y), hn::Abs(scale.z))));
-  const Vectors bone = LoadPlanes(planes, Planes::kTranslation, slot);
-  const V length = hn::Abs(bone.x) + hn::Abs(bone.y) + hn::Abs(bone.z);
-  const V doubt = FromParents(parent.doubt, lanes) + Splat(wave.rounding) * parent_gain * length;
+  V length = Span(LoadPlanes(planes, Planes::kTranslation, slot));
+  if (!kRigid) length = hn::Max(length, Span(LoadPlanes(planes, Planes::kCodedTranslation, slot)));
+  const V rounding = Splat(kRigid ? wave.rigid_rounding : wave.rounding);
+  const V doubt = FromParents(parent.doubt, lanes) + rounding * parent_gain * length;
   Store(gain, state.gain, lane);
   Store(doubt, state.doubt, lane);
   const V radius = Load(wave.probe_radius, lane);
-  const V room = Splat(limit) - (doubt + Splat(wave.rounding) * (gain * radius));
+  const V room = Splat(limit) - (doubt + rounding * (gain * radius));
 
-  const Errors errors =
-      kRigid ? FollowRotations(part, parent_gain, gain * radius) : FollowAxes(part, radius);
+  const Errors errors = kRigid ? FollowRotations(part, parent_gain, gain * radius)
+                               : FollowAxes(part, rounding * parent_gain, radius);
   const Vectors drift = VectorsFromParents(parent.drift.data(), lanes) + errors.drift;
   Store(drift, state.drift.data(), lane);
 

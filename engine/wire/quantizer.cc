@@ -14,6 +14,9 @@
 namespace posed::wire {
 namespace {
 
+// For each error's worth of drift. A parent at its rest size takes under three.
+constexpr double kMostMendingSteps = 20;
+
 // Exact, since `step` is a power of two.
 double ToGrid(double value, double step) {
   constexpr double kWhole = 0x1p52;  // From here on a double has no fraction.
@@ -111,7 +114,7 @@ void Quantizer::Quantize(const Schema& schema, const ActorInput& input, ActorSta
   state.codes.assign(CodeCount(schema.slots().size()), 0);
   kernels::SpreadPose(schema.slots(), input.local, planes_);
   const bool scaled = kernels::IsScaled(plan, planes_);
-  planes_.rigid = plan.even && !scaled;
+  planes_.rigid = plan.can_be_rigid && !scaled;
   for (state.form = 0; state.form <= ActorState::kFinestLevel; ++state.form) {
     if (TryLevel(schema, input.root, scaled, state)) return;
   }
@@ -168,11 +171,14 @@ void Quantizer::Mend(const Schema& schema, const Miss& miss, ActorState& state) 
   const QuantizerPlan::Wave& wave = schema.plan().waves[miss.wave];
   for (unsigned lanes = miss.lanes; lanes != 0; lanes &= lanes - 1) {
     const int lane = std::countr_zero(lanes);
-    const DVec3 back = IntoJoint(waves_[wave.parent], wave.parent_lane[lane], planes_.rigid,
-                                 Lane(waves_[miss.wave + 1].drift.data(), lane));
+    const DVec3 drift = Lane(waves_[miss.wave + 1].drift.data(), lane);
+    const DVec3 back = IntoJoint(waves_[wave.parent], wave.parent_lane[lane], planes_.rigid, drift);
     const auto index = static_cast<size_t>(wave.first) + lane;
     const Slot& slot = schema.slots()[index];
     const float step = slot.translation_step * Fineness(state.form);
+    // Under a squashed parent the move would be vast, and would show when a client interpolates.
+    const double allowed = kMostMendingSteps * glm::length(drift) / schema.error();
+    if (glm::length(back) > allowed * slot.translation_step) continue;
     int32_t* code = &state.codes[CodeIndex(Part::kTranslation, index)];
     for (int c = 0; c < 3; ++c, code += kRowLanes) {
       *code = ToCode(*code - back[c] / step);

@@ -1,14 +1,17 @@
 #include "engine/wire/quantizer_plan.h"
 
-#include <cmath>
-
 #include "engine/wire/codes.h"
 
 namespace posed::wire {
 namespace {
 
-// What one joint's matrices may lose, both in the check and in the decoder: a few roundings.
-constexpr float kRoundingPerJoint = 4e-7F;
+// What floats may lose, in the check and the decoder together, as a fraction of a length. It grows
+// with depth and not its square root, since the joints of a rope may all round the same way.
+constexpr float kRounding = 1e-6F;
+constexpr float kRoundingPerJoint = 1e-7F;
+// Quaternions also drift from unit length, so they are not used for deep rigs.
+constexpr float kRigidRoundingPerJoint = 4e-7F;
+constexpr int kDeepestRigid = 48;
 // The rest of the error is left for the rounding of the check itself.
 constexpr double kUsable = 0.99;
 
@@ -23,7 +26,7 @@ QuantizerPlan::QuantizerPlan(const Skeleton& skeleton, std::span<const Slot> slo
     const size_t lane = i % kRowLanes;
     for (int c = 0; c < 3; ++c) group.translation[c][lane] = slot.rest.translation[c];
     const Quat rotation(glm::normalize(DQuat(slot.rest.rotation)));
-    even &= slot.rest.scale.x > 0 && slot.rest.scale == Vec3(slot.rest.scale.x);
+    can_be_rigid &= slot.rest.scale.x > 0 && slot.rest.scale == Vec3(slot.rest.scale.x);
     for (int c = 0; c < 4; ++c) group.rotation[c][lane] = rotation[c];
     for (int c = 0; c < 3; ++c) group.scale[c][lane] = slot.rest.scale[c];
     group.rotation_step[lane] = slot.rotation_step;
@@ -33,18 +36,20 @@ QuantizerPlan::QuantizerPlan(const Skeleton& skeleton, std::span<const Slot> slo
   struct Place {
     int state = 0;
     int lane = 0;
-    int depth = 1;
+    int depth = 0;
   };
   std::vector<Place> places(skeleton.joints().size() + 1);  // By joint plus one.
   for (size_t i = 0; i < slots.size(); ++i) {
     const int joint = slots[i].joint;
     const Place parent = places[skeleton.parents()[joint] + 1];
     if (waves.empty() || waves.back().count == kRowLanes || waves.back().parent != parent.state) {
-      waves.push_back(
-          {.parent = parent.state,
-           .first = static_cast<int>(i),
-           .rounding = kRoundingPerJoint * std::sqrt(static_cast<float>(parent.depth))});
+      waves.push_back({.parent = parent.state,
+                       .first = static_cast<int>(i),
+                       .rounding = kRounding + kRoundingPerJoint * static_cast<float>(parent.depth),
+                       .rigid_rounding =
+                           kRounding + kRigidRoundingPerJoint * static_cast<float>(parent.depth)});
     }
+    can_be_rigid &= parent.depth < kDeepestRigid;
     Wave& wave = waves.back();
     const int lane = wave.count++;
     wave.parent_lane[lane] = parent.lane;

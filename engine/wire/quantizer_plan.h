@@ -30,14 +30,16 @@ struct QuantizerPlan {
     int first = 0;
     int count = 0;
     float rounding = 0;  // What floats may have lost by this depth, as a fraction of a length.
+    float rigid_rounding = 0;
   };
 
   // `probe_radii` are by joint.
   QuantizerPlan(const Skeleton& skeleton, std::span<const Slot> slots,
                 std::span<const float> probe_radii, double error);
 
-  float limit;       // Metres.
-  bool even = true;  // Whether every rest scale is positive and the same on all axes.
+  float limit;  // Metres.
+  // Whether it is not very deep, and every rest scale is positive and the same on all axes.
+  bool can_be_rigid = true;
   std::vector<Group> groups;
   std::vector<Wave> waves;
 };

@@ -137,7 +137,10 @@ class HostileRig {
 
 TEST(Bound, HoldsForHostileRigsAndPoses) {
   std::array<int, ActorState::kFloats + 1> forms{};
-  for (uint32_t seed = 0; seed < 240; ++seed) {
+  // In the first few, the rounding of floats comes to about the error.
+  std::vector<uint32_t> seeds = {1672, 8798, 16654, 51518};
+  for (uint32_t seed = 0; seed < 240; ++seed) seeds.push_back(seed);
+  for (const uint32_t seed : seeds) {
     HostileRig rig(seed);
     std::mt19937& random = rig.random();
     const double error = kErrors[seed % 3];
@@ -169,6 +172,26 @@ TEST(Bound, HoldsOnLongChainsAndAThousandJointsWithoutFloats) {
         EXPECT_LE(link.Send({.root = root, .local = RandomTurns(random, *skeleton)}), error);
         EXPECT_LE(link.sent().form, 1);
       }
+    }
+  }
+}
+
+TEST(Bound, HoldsOnARopeWhoseJointsAllRoundAlike) {
+  std::mt19937 random(6);
+  for (int round = 0; round < 9; ++round) {
+    const int joints = round < 3 ? 500 : 40;
+    const float bone = round < 3 ? 0.02F : round < 6 ? 0.2F : 2;
+    SkeletonDefinition rope;
+    for (int i = 0; i < joints; ++i) rope.joints.push_back({"j", i - 1, {{0, bone, 0}}});
+    const auto skeleton = Must(Skeleton::Create(std::move(rope)));
+    const double error = kErrors[round % 3];
+    PoseLink link(skeleton, {.error = error});
+    for (int i = 0; i < 20; ++i) {
+      const Quat bend = i % 2 == 0 ? RandomRotation(random) : Rx(Uniform(random, -1, 1));
+      std::vector<Transform> local = RestPose(*skeleton);
+      for (Transform& joint : local) joint.rotation = bend;
+      if (i % 4 >= 2) local[0].scale.x = 1.5F;
+      EXPECT_LE(link.Send({.root = RandomRoot(random), .local = local}), error);
     }
   }
 }
