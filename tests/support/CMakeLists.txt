@@ -20,3 +20,7 @@ posed_library(accad
   PUBLIC posed::format posed::test_support
   PRIVATE GTest::gtest)
 target_compile_definitions(posed_accad PRIVATE POSED_DOCS="${PROJECT_SOURCE_DIR}/docs")
+
+posed_library(gait_crowd
+  SOURCES gait_crowd.cc
+  PUBLIC posed::wire posed::world)
