@@ -1,5 +1,6 @@
-set(messages types clip graph event matching stack_state actor stack_command procedural_command command)
-set(services asset_service clip_service world_service stream_service)
+set(messages types clip graph event matching stack_state actor stack_command procedural_command
+    command subscription)
+set(services asset_service clip_service daemon_service world_service stream_service)
 
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})

@@ -22,6 +22,16 @@ v1::Placement& Batch::Place(uint64_t actor) {
   return *Add(actor).mutable_place()->mutable_placement();
 }
 
+v1::Placement& Batch::Teleport(uint64_t actor) {
+  v1::Place& place = *Add(actor).mutable_place();
+  place.set_teleport(true);
+  return *place.mutable_placement();
+}
+
+void Batch::SetTags(uint64_t actor, const std::vector<std::string>& tags) {
+  Add(actor).mutable_set_tags()->mutable_tags()->Assign(tags.begin(), tags.end());
+}
+
 void Batch::SetRootMotion(uint64_t actor, v1::RootMotionMode mode) {
   Add(actor).mutable_set_root_motion()->set_mode(mode);
 }

@@ -10,6 +10,9 @@
 namespace posed {
 namespace {
 
+// Metres at scale 1. Unless the game says otherwise, a longer move is a teleport.
+constexpr double kLongestStep = 5;
+
 void WriteOwnTransform(const Binding& binding, double seconds, Placement& placement) {
   Transform own;
   binding.Evaluate(seconds, kToOwnTransform, {.transforms = {&own, 1}});
@@ -63,10 +66,8 @@ void Actor::Open(Events& events) {
 Result<Outcome> Actor::Apply(const command::Action& action, Tick tick, Events& events) {
   return std::visit(
       Overloaded{
-          [&](const command::Place& place) -> Result<Outcome> {
-            view_.placement = POSED_TRY(Changed(view_.placement, place.placement));
-            return Outcome{};
-          },
+          [&](const command::Place& place) { return ToOutcome(Place(place)); },
+          [&](const command::SetTags& set) { return ToOutcome(SetTags(set.tags)); },
           [&](const command::SetRootMotion& set) -> Result<Outcome> {
             view_.root_motion.mode = set.mode;
             if (set.mode == RootMotionMode::kOff) view_.root_motion.delta = {};
@@ -89,6 +90,33 @@ Result<Outcome> Actor::Apply(const command::Action& action, Tick tick, Events& e
           },
       },
       action);
+}
+
+Status Actor::Place(const command::Place& place) {
+  const Placement before = view_.placement;
+  view_.placement = POSED_TRY(Changed(before, place.placement));
+  const double moved = glm::distance(before.position, view_.placement.position);
+  if (place.teleport.value_or(moved > kLongestStep * before.scale)) ++view_.teleports;
+  return {};
+}
+
+Status Actor::CheckTags(std::span<const std::string> tags) {
+  POSED_TRY(CheckCount(tags.size(), "tags", kMaxTags));
+  for (const std::string& tag : tags) {
+    if (tag.empty()) return Invalid("a tag cannot be empty");
+    POSED_TRY(CheckCount(tag.size(), "bytes in a tag", kMaxTagBytes));
+  }
+  return {};
+}
+
+Status Actor::SetTags(std::vector<std::string> tags) {
+  POSED_TRY(CheckTags(tags));
+  std::ranges::sort(tags);
+  tags.erase(std::unique(tags.begin(), tags.end()), tags.end());
+  // Streams send an actor afresh when this pointer changes.
+  if (std::ranges::equal(tags, view_.Tags())) return {};
+  view_.tags = tags.empty() ? nullptr : std::make_shared<std::vector<std::string>>(std::move(tags));
+  return {};
 }
 
 Status Actor::SetField(const command::SetField& set, Tick tick) {
@@ -206,10 +234,12 @@ size_t Actor::bytes() const {
 }
 
 void Actor::Hash(Hasher& hasher) const {
-  const auto& [id, generation, character, placement, motion] = view_;
+  const auto& [id, generation, character, placement, motion, teleports, tags] = view_;
   hasher.Add(id).Add(generation).Add(character->version());
   hasher.Add(placement.position).Add(placement.rotation).Add(placement.scale);
   hasher.Add(motion.mode).Add(motion.delta).Add(motion.total);
+  hasher.Add(teleports);
+  for (const std::string& tag : view_.Tags()) hasher.AddText(tag);
   stack_.Hash(hasher);
   if (posture_) posture_->Hash(hasher);
   if (foot_locks_) foot_locks_->Hash(hasher);

@@ -29,12 +29,23 @@ struct ActorView {
   const Character* character = nullptr;
   Placement placement;
   RootMotion root_motion;
+  uint32_t teleports = 0;
+  std::shared_ptr<const std::vector<std::string>> tags{};  // Sorted. Null for none.
+
+  std::span<const std::string> Tags() const {
+    return tags ? std::span(*tags) : std::span<const std::string>();
+  }
 };
 
 // Everything about one character in a world that changes. It is a plain value, so a copy is a
 // snapshot. Wherever a tick is passed, it is the first that will show the change.
 class Actor {
  public:
+  static constexpr size_t kMaxTags = 32;
+  static constexpr size_t kMaxTagBytes = 128;
+
+  static Status CheckTags(std::span<const std::string> tags);
+
   Actor(ActorId id, uint64_t generation, std::shared_ptr<const Character> character,
         const Placement& placement, Tick tick);
 
@@ -82,6 +93,8 @@ class Actor {
     return {*character_, in_place(), events, view_.placement, view_.generation};
   }
 
+  Status Place(const command::Place& place);
+  Status SetTags(std::vector<std::string> tags);
   Status SetField(const command::SetField& set, Tick tick);
   Result<Outcome> ApplyClip(const command::ApplyClip& apply, Tick tick, Events& events);
   void EmitBody(RecipeBook& book) const;

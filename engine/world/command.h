@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -39,12 +40,18 @@ struct Spawn {
   PlacementChange placement{};
   RootMotionMode root_motion = RootMotionMode::kOff;
   bool bare = false;
+  std::vector<std::string> tags{};
 };
 
 struct Despawn {};
 
 struct Place {
   PlacementChange placement;
+  std::optional<bool> teleport{};
+};
+
+struct SetTags {
+  std::vector<std::string> tags{};
 };
 
 struct SetRootMotion {
@@ -68,13 +75,15 @@ struct Malformed {
   Error error;
 };
 
-using Action = std::variant<
-    Spawn, Despawn, Malformed, Place, SetRootMotion, SetField, ApplyClip, Play, SwitchTo, CrossFade,
-    SetPlayback, Stop, ResetMixer, SetMixer, SetParameter, Trigger, SetBlendParameter, LoopClip,
-    SelectBlendSpace, RunMachine, PlayState, Enter, PlayOneShot, BeginDrivenOneShot, DriveOneShot,
-    StopOneShot, StopLayer, SetLayerWeight, Seek, SetInertialization, Inertialize, SetNodeOffset,
-    SetNodeRotation, AddIkChain, SetIk, SetPoseOverride, ClearPoseOverride, SetGarment,
-    StartMatching, StopMatching, SetIntent, SetTrajectory, SetMatchFilter, SetFootLocking>;
+using Action =
+    std::variant<Spawn, Despawn, Malformed, Place, SetTags, SetRootMotion, SetField, ApplyClip,
+                 Play, SwitchTo, CrossFade, SetPlayback, Stop, ResetMixer, SetMixer, SetParameter,
+                 Trigger, SetBlendParameter, LoopClip, SelectBlendSpace, RunMachine, PlayState,
+                 Enter, PlayOneShot, BeginDrivenOneShot, DriveOneShot, StopOneShot, StopLayer,
+                 SetLayerWeight, Seek, SetInertialization, Inertialize, SetNodeOffset,
+                 SetNodeRotation, AddIkChain, SetIk, SetPoseOverride, ClearPoseOverride, SetGarment,
+                 StartMatching, StopMatching, SetIntent, SetTrajectory, SetMatchFilter,
+                 SetFootLocking>;
 
 }  // namespace command
 

@@ -89,6 +89,7 @@ Result<Outcome> World::Spawn(ActorId id, const command::Spawn& spawn) {
   if (actors_.size() == kMaxActors) return OverLimit("a world holds at most {} actors", kMaxActors);
   auto character = POSED_TRY(FindCharacter(*library_, spawn.asset));
   const Placement placement = POSED_TRY(Changed({}, spawn.placement));
+  POSED_TRY(Actor::CheckTags(spawn.tags));
   Actor& actor =
       actors_.try_emplace(id, id, ++spawns_, std::move(character), placement, Next(tick_))
           .first->second;
@@ -96,6 +97,7 @@ Result<Outcome> World::Spawn(ActorId id, const command::Spawn& spawn) {
   Events events;
   if (!spawn.bare) actor.Open(events);
   Attribute(events, actor.view(), Next(tick_), waiting_events_);
+  POSED_TRY(Execute({id, command::SetTags{spawn.tags}}));
   return Execute({id, command::SetRootMotion{spawn.root_motion}});
 }
 

@@ -38,6 +38,8 @@ void Write(const ActorView& in, v1::Actor& out) {
   out.set_asset(in.character->name());
   WriteVersion(in.character->version(), *out.mutable_asset_version());
   Write(in.placement, *out.mutable_placement());
+  out.mutable_tags()->Assign(in.Tags().begin(), in.Tags().end());
+  out.set_teleports(in.teleports);
 }
 
 void Write(const RootMotion& in, v1::RootMotion& out) {

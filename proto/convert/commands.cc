@@ -24,6 +24,7 @@ Result<Action> ReadAction(const v1::Spawn& in) {
     spawn.root_motion = POSED_TRY(ReadMode(in.root_motion()));
   }
   spawn.bare = in.bare();
+  spawn.tags.assign(in.tags().begin(), in.tags().end());
   return spawn;
 }
 
@@ -75,7 +76,10 @@ Result<Action> ReadAction(const v1::Command& in) {
     case v1::Command::kDespawn:
       return command::Despawn{};
     case v1::Command::kPlace:
-      return command::Place{Read(in.place().placement())};
+      return command::Place{Read(in.place().placement()),
+                            If(in.place().has_teleport(), in.place().teleport())};
+    case v1::Command::kSetTags:
+      return command::SetTags{{in.set_tags().tags().begin(), in.set_tags().tags().end()}};
     case v1::Command::kSetRootMotion:
       return command::SetRootMotion{POSED_TRY(ReadMode(in.set_root_motion().mode()))};
     case v1::Command::kSetField:

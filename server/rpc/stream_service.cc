@@ -82,6 +82,7 @@ class WatchReactor final : public grpc::ServerWriteReactor<v1::WatchResponse>,
     size_t bytes =
         kActorBytes + actor.character->name().size() + poses_.Bytes(actor.character->skeleton());
     convert::Write(actor, *out.mutable_actor());
+    for (const std::string& tag : actor.Tags()) bytes += tag.size() + kTagBytes;
     if (actor.root_motion.mode == RootMotionMode::kOff) {
       out.clear_root_motion();
     } else {

@@ -23,6 +23,8 @@ struct Arguments : ActorArguments {
   std::vector<double> at;
   std::optional<double> yaw;  // Degrees.
   std::optional<float> scale;
+  bool teleport = false;
+  std::vector<std::string> tags;
 
   std::optional<std::string> clip;
   std::optional<uint32_t> handle;
@@ -55,6 +57,7 @@ Status Spawn(const Context& context, const Arguments& arguments) {
   SetPlacement(*spawn.mutable_placement(), arguments);
   spawn.set_root_motion(arguments.root_motion);
   spawn.set_bare(arguments.bare);
+  for (const std::string& tag : arguments.tags) spawn.add_tags(ToUtf8(tag));
   if (arguments.clip) batch.SwitchTo(arguments.actor, ToUtf8(*arguments.clip));
   return Send(context, arguments, std::move(batch), "Spawned");
 }
@@ -67,7 +70,8 @@ Status Despawn(const Context& context, const Arguments& arguments) {
 
 Status Place(const Context& context, const Arguments& arguments) {
   client::Batch batch;
-  SetPlacement(batch.Place(arguments.actor), arguments);
+  SetPlacement(arguments.teleport ? batch.Teleport(arguments.actor) : batch.Place(arguments.actor),
+               arguments);
   return Send(context, arguments, std::move(batch), "Placed");
 }
 
@@ -222,6 +226,7 @@ void AddSpawn(Command program) {
   command.Required("ASSET", Name(arguments.asset), "The asset that gives its skeleton and clips");
   AddPlacementFlags(command, arguments);
   command.Optional("--play CLIP", Text(arguments.clip), "Start this clip");
+  command.Optional("--tags A,B,...", List(Text(arguments.tags)), "For subscribers to choose it by");
   command.Switch("--bare", arguments.bare, "Do not start what its graph gives it to play");
   command.Optional("--root-motion MODE", RootMotionMode(arguments),
                    "off, reported or applied (default: off)");
@@ -232,6 +237,7 @@ void AddPlace(Command program) {
                                        "posectl place demo 1 --at 0,0,5 --yaw 180");
   Arguments& arguments = RunsOnActor(command, Place);
   AddPlacementFlags(command, arguments);
+  command.Switch("--teleport", arguments.teleport, "Subscribers show a jump, however short it is");
   command.Rule([&] { return !arguments.at.empty() || arguments.yaw || arguments.scale; },
                "give --at, --yaw or --scale");
 }

@@ -94,7 +94,10 @@ class Dice {
     const ActorId actor{
         static_cast<uint64_t>(1 + kStride * Below(Below(2) == 0 ? kActors / kStride : 20))};
     const int family = Below(12);
-    return {actor, family < 2 ? ForMixer() : family < 8 ? ForStack() : family < 10 ? ForMatching() : ForProcedures()};
+    return {actor, family < 2    ? ForMixer()
+                   : family < 8  ? ForStack()
+                   : family < 10 ? ForMatching()
+                                 : ForProcedures()};
   }
 
  private:
@@ -141,6 +144,8 @@ class Dice {
         return SetPlayback{AnyHandle(), Part(), Number(), Number()};
       case 9:
         return Stop{AnyHandle(), Number()};
+      case 10:
+        return Below(4) == 0 ? Action(SetTags{{Layer(), State()}}) : Place{{Point()}, true};
       default:
         return Place{{Point(), Rotation(), Part()}};
     }

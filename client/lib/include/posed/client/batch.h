@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "posed/client/pose.h"
 #include "posed/v1/command.pb.h"
@@ -35,6 +36,9 @@ class Batch {
   v1::Spawn& Spawn(uint64_t actor, std::string asset);
   void Despawn(uint64_t actor);
   v1::Placement& Place(uint64_t actor);
+  // Place, with a jump that subscribers do not smooth over, however short it is.
+  v1::Placement& Teleport(uint64_t actor);
+  void SetTags(uint64_t actor, const std::vector<std::string>& tags);
   void SetRootMotion(uint64_t actor, v1::RootMotionMode mode);
   // `node` is a joint, or empty for the actor itself. The caller fills in the value.
   v1::Value& SetField(uint64_t actor, std::string node, std::string component, std::string field);
