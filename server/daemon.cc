@@ -14,6 +14,7 @@
 #include "server/demo.h"
 #include "server/rpc/rpc_server.h"
 #include "server/store/asset_loader.h"
+#include "server/stream/broadcasts.h"
 
 namespace posed {
 namespace {
@@ -47,20 +48,24 @@ Status RunDaemon(const DaemonOptions& options) {
   spdlog::info("posed {} with {} threads and {} kernels", POSED_VERSION, threads,
                CurrentVectorTarget());
 
+  PackStore packs;
   // Each is destroyed, and so joined, before the ones that it posts to.
   ThreadPool workers(threads);
   ThreadPool ticks(threads);
   WorldRegistry worlds({ticks, workers});
   AssetStore assets([&](const auto& library) { worlds.SetLibrary(library); });
   ThreadPool loader(1);
+  const std::chrono::duration<double> patience(options.ack_timeout);
+  Broadcasts broadcasts(
+      {workers, packs, std::chrono::duration_cast<WallClock::duration>(patience)});
 
   std::unique_ptr<Director> director;
   if (options.demo) director = POSED_TRY(StartDemo(assets, worlds));
   if (!options.assets.empty()) POSED_TRY(LoadFolder(assets, options.assets));
 
   StopSignal stop;
-  const auto server =
-      POSED_TRY(RpcServer::Start(options.listen, {assets, worlds, workers, loader}));
+  const auto server = POSED_TRY(
+      RpcServer::Start(options.listen, {assets, worlds, broadcasts, workers, loader, threads}));
   spdlog::info("listening on {}", server->address());
 
   spdlog::info("draining on signal {}", stop.Wait());

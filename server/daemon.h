@@ -12,6 +12,7 @@ struct DaemonOptions {
   bool demo = false;
   unsigned threads = 0;       // For ticks, and as many for streams. 0 is one for each core.
   std::string vector_target;  // The best that the processor has, if empty.
+  double ack_timeout = 30;    // Seconds.
   std::string log_level = "info";
 };
 

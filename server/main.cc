@@ -1,3 +1,4 @@
+#include <cmath>
 #include <cstdio>
 #include <exception>
 
@@ -28,6 +29,13 @@ int Run(int argc, char** argv) {
   app.add_option("--vector-target", options.vector_target,
                  "Run the kernels on a lesser instruction set, such as SSE4")
       ->type_name("NAME");
+  app.add_option("--ack-timeout", options.ack_timeout,
+                 "Close a subscriber whose window has been full for this long")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.01, 86'400.0))
+      ->check(
+          [](const std::string& text) { return std::isnan(std::stod(text)) ? "not a number" : ""; })
+      ->capture_default_str();
   app.add_option("--log-level", options.log_level, "The least that is logged")
       ->check(CLI::IsMember({"debug", "info", "warn", "error"}))
       ->capture_default_str();

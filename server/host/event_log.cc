@@ -27,4 +27,13 @@ uint64_t EventLog::Read(uint64_t first, uint64_t end, std::vector<WorldEvent>& o
   return lost;
 }
 
+uint64_t EventLog::ReadThrough(uint64_t first, const Frame& frame,
+                               std::vector<WorldEvent>& out) const {
+  const std::span<const WorldEvent> own =
+      frame.events().last(std::min<uint64_t>(frame.events().size(), frame.end_sequence() - first));
+  const uint64_t lost = Read(first, frame.end_sequence() - own.size(), out);
+  out.insert(out.end(), own.begin(), own.end());
+  return lost;
+}
+
 }  // namespace posed

@@ -21,6 +21,10 @@ class EventLog {
   // Adds to `out` those numbered from `first` up to `end`. Returns how many of them are gone.
   uint64_t Read(uint64_t first, uint64_t end, std::vector<WorldEvent>& out) const;
 
+  // The same up to the end of `frame`. Its own events are taken from it, so a reader that keeps up
+  // loses none however many one tick has.
+  uint64_t ReadThrough(uint64_t first, const Frame& frame, std::vector<WorldEvent>& out) const;
+
  private:
   mutable std::mutex mutex_;
   std::vector<WorldEvent> ring_;  // Number n is at (n - 1) % kCapacity.

@@ -1,6 +1,7 @@
 #include "server/host/world_host.h"
 
 #include <algorithm>
+#include <random>
 #include <utility>
 
 #include "engine/core/text.h"
@@ -11,11 +12,17 @@ namespace {
 // Even an empty batch takes room in the queue.
 size_t QueueCost(const Batch& batch) { return batch.commands.size() + 1; }
 
+uint64_t RandomId() {
+  std::random_device device;
+  return std::uniform_int_distribution<uint64_t>(1)(device);
+}
+
 }  // namespace
 
 WorldHost::WorldHost(WorldSettings settings, std::shared_ptr<const Library> library,
                      HostThreads threads)
     : settings_(std::move(settings)),
+      id_(RandomId()),
       workers_(threads.workers),
       strand_(threads.ticks),
       world_(settings_.tick_rate, std::move(library)),
@@ -150,6 +157,7 @@ void WorldHost::RunTick() {
     const auto averaged = static_cast<double>(std::min<uint64_t>(Number(world_.tick()), 32));
     const std::scoped_lock lock(status_mutex_);
     status_.tick = world_.tick();
+    status_.time = frame->time();
     status_.overruns = schedule_.overruns();
     status_.tick_seconds += (took.count() - status_.tick_seconds) / averaged;
   }

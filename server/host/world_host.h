@@ -24,6 +24,7 @@ struct WorldSettings {
 
 struct WorldStatus {
   Tick tick{};
+  Time time{};
   size_t actors = 0;
   uint64_t overruns = 0;
   double tick_seconds = 0;  // A moving average.
@@ -69,6 +70,9 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
   const WorldSettings& settings() const { return settings_; }
   WorldStatus status() const;
 
+  // Random, so that it tells this world from any other of its name, in this daemon or the last.
+  uint64_t id() const { return id_; }
+
   // A frame's events are in it before the frame is published.
   std::shared_ptr<const EventLog> events() const { return events_; }
 
@@ -109,6 +113,7 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
   void Publish(std::shared_ptr<const Frame> frame);
 
   const WorldSettings settings_;
+  const uint64_t id_;
   ThreadPool& workers_;
   Strand strand_;
   const std::shared_ptr<EventLog> events_ = std::make_shared<EventLog>();

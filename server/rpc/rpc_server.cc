@@ -44,6 +44,7 @@ Result<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& listen, B
   state->address.host = POSED_TRY(HostOf(listen));
   state->services.push_back(MakeAssetService(backend));
   state->services.push_back(MakeClipService(backend));
+  state->services.push_back(MakeDaemonService(backend));
   state->services.push_back(MakeWorldService(backend, state->address));
   state->services.push_back(MakeStreamService(backend));
 
@@ -64,7 +65,8 @@ Result<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& listen, B
                 Quoted(listen));
   }
   state->address.port = port;
-  for (const char* name : {"AssetService", "ClipService", "WorldService", "StreamService"}) {
+  for (const char* name :
+       {"AssetService", "ClipService", "DaemonService", "WorldService", "StreamService"}) {
     state->server->GetHealthCheckService()->SetServingStatus(std::string("posed.v1.") + name, true);
   }
   return std::unique_ptr<RpcServer>(new RpcServer(std::move(state)));

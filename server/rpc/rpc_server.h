@@ -8,12 +8,16 @@
 
 namespace posed {
 
+class Broadcasts;
+
 // What the services serve.
 struct Backend {
   AssetStore& assets;
   WorldRegistry& worlds;
+  Broadcasts& broadcasts;
   ThreadPool& workers;
   ThreadPool& loader;  // One thread, on which every change to an asset is made.
+  unsigned threads;    // For ticks, and again among the workers.
 };
 
 // The gRPC services, with health and reflection.

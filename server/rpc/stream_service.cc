@@ -3,6 +3,8 @@
 #include "proto/convert/events.h"
 #include "proto/convert/poses.h"
 #include "server/rpc/services.h"
+#include "server/rpc/subscribe_reactor.h"
+#include "server/stream/broadcasts.h"
 #include "server/stream/watcher.h"
 
 namespace posed {
@@ -103,6 +105,33 @@ class WatchReactor final : public grpc::ServerWriteReactor<v1::WatchResponse>,
   std::shared_ptr<Watcher> watcher_;
 };
 
+class PackReactor final : public grpc::ServerWriteReactor<v1::GetPackResponse> {
+ public:
+  PackReactor(const Backend& backend, uint64_t hash) {
+    backend.workers.Post([this, &shelf = backend.broadcasts.packs().shelf(), hash] {
+      Result<std::vector<uint8_t>> pack = shelf.Find(hash);
+      if (!pack) return Finish(ToGrpc(Failure(pack.error())));
+      pack_ = *std::move(pack);
+      OnWriteDone(true);
+    });
+  }
+
+  void OnWriteDone(bool delivered) override {
+    if (!delivered || sent_ == pack_.size()) return Finish(grpc::Status::OK);
+    const size_t size = std::min(pack_.size() - sent_, kMaxPartBytes);
+    piece_.set_data(&pack_[sent_], size);
+    sent_ += size;
+    StartWrite(&piece_);
+  }
+
+  void OnDone() override { delete this; }
+
+ private:
+  std::vector<uint8_t> pack_;
+  size_t sent_ = 0;
+  v1::GetPackResponse piece_;
+};
+
 class StreamService final : public v1::StreamService::CallbackService {
  public:
   explicit StreamService(const Backend& backend) : backend_(backend) {}
@@ -110,6 +139,16 @@ class StreamService final : public v1::StreamService::CallbackService {
   grpc::ServerWriteReactor<v1::WatchResponse>* Watch(grpc::CallbackServerContext* /*context*/,
                                                      const v1::WatchRequest* request) override {
     return new WatchReactor(backend_, *request);
+  }
+
+  grpc::ServerBidiReactor<v1::SubscribeRequest, v1::SubscribeResponse>* Subscribe(
+      grpc::CallbackServerContext* /*context*/) override {
+    return NewSubscribeReactor(backend_);
+  }
+
+  grpc::ServerWriteReactor<v1::GetPackResponse>* GetPack(
+      grpc::CallbackServerContext* /*context*/, const v1::GetPackRequest* request) override {
+    return new PackReactor(backend_, request->hash());
   }
 
  private:

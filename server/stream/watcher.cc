@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "server/stream/rate.h"
+
 namespace posed {
 
 Watcher::Watcher(WatchSettings settings, std::shared_ptr<const EventLog> log,
@@ -24,8 +26,7 @@ void Watcher::OnFrame(const std::shared_ptr<const Frame>& frame) {
   // Events count from the moment of joining, even if this frame is skipped.
   if (!std::exchange(started_, true)) interval_.first_sequence = frame->end_sequence();
   if (settings_.rate != 0) {
-    // A flick of slack, for tick rates that do not divide a second evenly.
-    const int64_t slot = (frame->time() + Time(1)) / (kSecond / settings_.rate);
+    const int64_t slot = SlotOf(frame->time(), settings_.rate);
     if (std::exchange(newest_slot_, slot) == slot) {
       if (frame->end_sequence() > newest_end_) passed_over_ = frame;
       return;
@@ -108,12 +109,7 @@ void Watcher::SelectActors() {
 
 void Watcher::SelectEvents() {
   events_.clear();
-  if (interval_.first_sequence == frame_->end_sequence()) return;
-  // The frame has its own, so a reader that keeps up loses none however many one tick has.
-  const std::span<const WorldEvent> own = frame_->events();
-  interval_.events_lost =
-      log_->Read(interval_.first_sequence, frame_->end_sequence() - own.size(), events_);
-  events_.insert(events_.end(), own.begin(), own.end());
+  interval_.events_lost = log_->ReadThrough(interval_.first_sequence, *frame_, events_);
   if (settings_.actors.empty()) return;
   std::erase_if(events_, [&](const WorldEvent& event) {
     return !std::ranges::binary_search(settings_.actors, event.actor);

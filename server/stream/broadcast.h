@@ -1,0 +1,114 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "server/host/world_host.h"
+#include "server/stream/pack_store.h"
+#include "server/stream/view.h"
+
+namespace posed {
+
+struct SubscriptionSettings {
+  static constexpr uint32_t kMaxWindow = 64;
+
+  bool recipes = false;
+  double error = 0.001;                      // Metres, within the limits of wire::SchemaOptions.
+  Interest interest{};                       // Checked.
+  uint32_t window = 6;                       // From 1 to kMaxWindow.
+  std::optional<uint64_t> first_sequence{};  // From 1. By default, events start now.
+};
+
+// The subscribers of one world. Their work is done on a strand of the workers, a frame at a time,
+// and frames that come meanwhile are skipped but for the newest. Any thread may call the methods
+// here, which only queue to it.
+class Broadcast : public FrameListener, public std::enable_shared_from_this<Broadcast> {
+ public:
+  // Names a subscriber until its transport has been ended. After that it is ignored.
+  enum class Seat : uint64_t {};
+
+  struct Services {
+    ThreadPool& workers;
+    PackStore& packs;
+    WallClock::duration patience;  // With a subscriber whose window is full.
+  };
+
+  // `time` is that of the world's last tick.
+  Broadcast(const WorldSettings& world, Time time, std::shared_ptr<const EventLog> log,
+            Services services);
+
+  void OnFrame(const std::shared_ptr<const Frame>& frame) override;
+  void OnClose(const Error& reason) override;
+
+  // `transport` must live until it has been ended.
+  Seat Join(SubscriptionSettings settings, SubscriberTransport& transport);
+  void SetInterest(Seat seat, Interest interest);
+  void SetWindow(Seat seat, uint32_t window);
+  void Acknowledge(Seat seat, Tick tick);
+  void Dismiss(Seat seat, Status status);
+
+  // Seconds of world time. It runs on between the ticks of a clocked world.
+  double Now() const;
+
+ private:
+  struct Subscriber {
+    SubscriberTransport* transport;
+    std::shared_ptr<View> view;
+    uint32_t window;
+    std::optional<uint64_t> unchecked_cursor;  // Until there is a frame to hold it against.
+    std::deque<Tick> unacknowledged{};
+    WallClock::time_point last_sent{};
+
+    // A client could acknowledge what it has not read, so the transport has a say too.
+    bool blocked() const {
+      return unacknowledged.size() >= window || transport->Backlog() >= window;
+    }
+  };
+
+  using Subscribers = std::map<Seat, Subscriber>;
+
+  // Subscribers that take this frame through one view.
+  struct Party {
+    std::shared_ptr<View> view;
+    std::vector<Seat> seats{};
+    Status status{};
+  };
+
+  template <typename Change>
+  void With(Seat seat, Change change);
+
+  void Look(View& view, bool recipes, double error, Interest interest);
+  void Wake();
+  void TakeNews();
+  void Serve(bool last);
+  std::vector<Party> GatherParties(bool last);
+  void Deliver(Party& party, std::vector<std::shared_ptr<View>>& settled);
+  void End(Seat seat, const Status& status);
+  void WatchForStalls();
+
+  const bool clocked_;
+  const std::shared_ptr<const EventLog> log_;
+  const Services services_;
+  Strand strand_;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Frame> newest_;
+  Time newest_time_;
+  WallClock::time_point newest_came_ = WallClock::now();
+  bool awake_ = false;
+  uint64_t seats_ = 0;
+
+  // The strand's own. Each outlives those below it.
+  std::shared_ptr<const Frame> frame_;
+  SchemaBook schemas_;
+  std::map<Quality, std::weak_ptr<PoseCoder>> coders_;
+  Round round_;
+  Subscribers subscribers_;
+  std::optional<Error> closed_;
+};
+
+}  // namespace posed

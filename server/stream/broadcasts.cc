@@ -1,0 +1,16 @@
+#include "server/stream/broadcasts.h"
+
+namespace posed {
+
+std::shared_ptr<Broadcast> Broadcasts::Of(WorldHost& host) {
+  const std::scoped_lock lock(mutex_);
+  if (auto running = by_world_[host.id()].lock()) return running;
+  std::erase_if(by_world_, [](const auto& entry) { return entry.second.expired(); });
+  auto made =
+      std::make_shared<Broadcast>(host.settings(), host.status().time, host.events(), services_);
+  by_world_[host.id()] = made;
+  host.Listen(made);
+  return made;
+}
+
+}  // namespace posed
