@@ -106,6 +106,10 @@ HWY_INLINE uint32_t WriteBlock(const int32_t* codes, const int32_t* base, uint32
   return kRowLanes - next;
 }
 
+Failure NoSuchSlot(size_t slot, size_t slots) {
+  return Invalid("slot {} is not among the schema's {}", slot, slots);
+}
+
 // Reads one slot's three codes. `codes` points at its x.
 HWY_INLINE void ReadSlot(BitReader& in, int cap, int32_t* codes) {
   const uint64_t word = in.Peek();
@@ -187,7 +191,7 @@ Status ReadJointCodes(BitReader& reader, size_t slots, std::span<int32_t> codes,
       slot += in.ReadExpGolomb();
       if (slot >= slots) {
         reader = in;
-        return Invalid("slot {} is not among the schema's {}", size_t{slot}, size_t{slots});
+        return NoSuchSlot(slot, slots);
       }
       ReadSlot(in, cap, &codes[CodeIndex(static_cast<Part>(part), slot)]);
     }

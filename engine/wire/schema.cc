@@ -100,10 +100,11 @@ std::vector<Extent> Measure(const Skeleton& skeleton, std::span<const int> order
     extent.reach = std::max(kAxisLength, probe_radii[joint] * extent.unit);
     extent.above = parent.above + 1;
   }
-  for (auto joint = order.rbegin(); joint != order.rend(); ++joint) {
-    const Extent& extent = extents[*joint + 1];
-    Extent& parent = extents[skeleton.parents()[*joint] + 1];
-    const double bone = glm::length(DVec3(skeleton.joints()[*joint].rest.translation));
+  for (size_t i = order.size(); i-- > 0;) {
+    const int joint = order[i];
+    const Extent& extent = extents[joint + 1];
+    Extent& parent = extents[skeleton.parents()[joint] + 1];
+    const double bone = glm::length(DVec3(skeleton.joints()[joint].rest.translation));
     parent.reach = std::max(parent.reach, bone * parent.unit + extent.reach);
     parent.below = std::max(parent.below, extent.below + 1);
   }
