@@ -1,7 +1,7 @@
 add_subdirectory(support)
 add_subdirectory(engine)
 add_subdirectory(server)
-if(NOT POSED_SANITIZE STREQUAL "thread")
+if(NOT POSED_SANITIZE)
   add_subdirectory(bench)
 endif()
 if(POSED_WITH_GRPC)

@@ -1,10 +1,21 @@
-add_executable(posed_bench binding_bench.cc crowd.cc graph_bench.cc match_bench.cc pose_bench.cc wire_bench.cc)
+add_executable(posed_bench
+  binding_bench.cc crowd.cc graph_bench.cc match_bench.cc pose_bench.cc wire_bench.cc)
 target_link_libraries(posed_bench PRIVATE
-  posed::accad posed::demo posed::format posed::gait_crowd posed::oracle posed::test_support posed::world
-  benchmark::benchmark_main TBB::tbb)
+  posed::accad posed::demo posed::format posed::gait_crowd posed::oracle posed::test_support
+  posed::world benchmark::benchmark_main TBB::tbb)
+
+if(POSED_WITH_GRPC)
+  add_executable(bare_writer bare_writer.cc)
+  target_link_libraries(bare_writer PRIVATE posed::proto_grpc)
+  set_target_properties(bare_writer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+
+  target_sources(posed_bench PRIVATE subscriber_bench.cc)
+  target_link_libraries(posed_bench PRIVATE posed::proto_grpc)
+  set_source_files_properties(subscriber_bench.cc PROPERTIES
+    COMPILE_DEFINITIONS POSED_BARE_WRITER="${PROJECT_BINARY_DIR}/test/bare_writer")
+  add_dependencies(posed_bench bare_writer posed posectl)
+endif()
 
 # Only that every benchmark runs. Their figures are for people to read.
-if(NOT POSED_SANITIZE)
-  add_test(NAME bench.EveryBenchmarkRuns COMMAND posed_bench --benchmark_min_time=0.001)
-  set_tests_properties(bench.EveryBenchmarkRuns PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR OCCURRED")
-endif()
+add_test(NAME bench.EveryBenchmarkRuns COMMAND posed_bench --benchmark_min_time=0.001)
+set_tests_properties(bench.EveryBenchmarkRuns PROPERTIES FAIL_REGULAR_EXPRESSION "ERROR OCCURRED")

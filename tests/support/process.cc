@@ -79,27 +79,28 @@ Exit Process::Wait(std::chrono::seconds patience) {
   return {code_, out(), err()};
 }
 
+std::string Process::AwaitAddress() {
+  constexpr std::string_view kReady = "listening on ";
+  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(200);
+  while (true) {
+    const std::string log = err();
+    if (!Running() || Clock::now() > deadline)
+      throw std::runtime_error("it did not start: " + err());
+    const size_t start = log.find(kReady);
+    const size_t end = log.find('\n', start);
+    if (end != std::string::npos)
+      return log.substr(start + kReady.size(), end - start - kReady.size());
+    std::this_thread::sleep_for(kPoll);
+  }
+}
+
 Exit Posectl(const std::vector<std::string>& arguments) {
   return Process("posectl", arguments).Wait();
 }
 
 Daemon::Daemon(std::vector<std::string> arguments)
-    : process_("posed", Prepend(std::move(arguments), "--listen", "127.0.0.1:0")) {
-  constexpr std::string_view kReady = "listening on ";
-  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(200);
-  while (address_.empty()) {
-    std::this_thread::sleep_for(kPoll);
-    const std::string log = process_.err();
-    if (!process_.Running() || Clock::now() > deadline) {
-      throw std::runtime_error("posed did not start: " + process_.err());
-    }
-    const size_t start = log.find(kReady);
-    const size_t end = log.find('\n', start);
-    if (end != std::string::npos) {
-      address_ = log.substr(start + kReady.size(), end - start - kReady.size());
-    }
-  }
-}
+    : process_("posed", Prepend(std::move(arguments), "--listen", "127.0.0.1:0")),
+      address_(process_.AwaitAddress()) {}
 
 Daemon::~Daemon() {
   try {

@@ -35,6 +35,9 @@ class Process {
   bool Running();
   void Signal(int signal) const;
 
+  // Until its log says where it is listening.
+  std::string AwaitAddress();
+
   // Throws if it runs for longer than `patience`.
   Exit Wait(std::chrono::seconds patience = std::chrono::seconds(200));
 
