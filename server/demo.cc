@@ -19,7 +19,6 @@ constexpr uint64_t kBeatsPerWhim = 20;  // On average, for each actor.
 
 constexpr uint64_t kBeatsPerErrand = 120;
 constexpr double kErrandLeg = 3;  // Seconds.
-constexpr double kErrandTurn = 0.4;
 
 // Metres a second, to the left and ahead.
 struct Gait {
@@ -53,14 +52,7 @@ command::SetTrajectory Errand(uint64_t actor, Dice& dice) {
   const DVec3 home = HomeOf(actor);
   const DVec3 out = home + Turned(DVec3(0, 0, speed * kErrandLeg), heading);
   const DVec3 corner = home + Turned(DVec3(0, 0, speed * kErrandLeg), heading + kPi / 3);
-  command::SetTrajectory errand;
-  DVec3 from = home;
-  for (double time = 0; const DVec3& to : {out, corner, home}) {
-    // Without the first of these it would turn all the way along.
-    errand.points.push_back({time + kErrandTurn, from + (to - from) * (kErrandTurn / kErrandLeg)});
-    errand.points.push_back({time += kErrandLeg, from = to});
-  }
-  return errand;
+  return {{{kErrandLeg, out}, {2 * kErrandLeg, corner}, {3 * kErrandLeg, home}}};
 }
 
 // Adds commands for one actor.

@@ -48,10 +48,19 @@ Take Perform(std::string name, const Gait& gait, int frames, const Change& chang
   return FollowPath(std::move(name), gait, Integrate(gait, change, frames), frames);
 }
 
+Take Steady(std::string name, const Gait& gait, double share) {
+  Take take = Perform(std::move(name), gait, gait.cycle, {{0, 1}, share, share});
+  take.loops = true;
+  return take;
+}
+
 }  // namespace
 
 std::vector<Take> Maneuvers() {
-  return {Perform("walk_start", Walk(), 40, {{4, 24}, 0, 1}),
+  return {Steady("walk_slow", Walk(), 0.38),
+          Steady("walk_easy", Walk(), 0.62),
+          Steady("run_easy", Run(), 0.6),
+          Perform("walk_start", Walk(), 40, {{4, 24}, 0, 1}),
           Perform("walk_stop", Walk(), 52, {{18, 40}, 1, 0}),
           Perform("walk_turn", Walk(), 52, {{12, 38}, 1, 1, 90, 0.15}),
           Perform("walk_turn_around", Walk(), 58, {{10, 44}, 1, 1, 180, 0.7}),

@@ -1,5 +1,5 @@
-// Starts, stops and turns, for motion matching. Turns are to the left, and the motion set mirrors
-// them.
+// Slower gaits, starts, stops and turns, for motion matching. Turns are to the left, and the motion
+// set mirrors them.
 
 #pragma once
 

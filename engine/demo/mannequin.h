@@ -11,10 +11,10 @@
 namespace posed {
 
 // A humanoid of 1.75 m that faces +Z, the same to the bit on every machine. Its joint "root"
-// carries all root motion. The clips idle, walk, run, walk_back, step_left and step_right loop;
-// jump, wave, attack and the starts, stops and turns play once. Each strike of a foot is a marker,
-// "footstep_left" or "footstep_right", and the attack has a window, "hit". The clips named aim_*
-// are single poses. Its graph is in mannequin.yaml.
+// carries all root motion. The clips idle, walk, run, walk_back, step_left and step_right loop, as
+// do the slower gaits; jump, wave, attack and the starts, stops and turns play once. Each strike of
+// a foot is a marker, "footstep_left" or "footstep_right", and the attack has a window, "hit". The
+// clips named aim_* are single poses. Its graph is in mannequin.yaml.
 SourceAsset MakeMannequin();
 
 // What happens when in one of the mannequin's clips, in seconds.

@@ -52,12 +52,17 @@ motion_sets:
       - {clip: idle, mirror: false, tags: stand}
       - {clip: stand_turn, tags: stand}
       - {clip: walk, mirror: false, tags: walk}
+      - {clip: walk_easy, mirror: false, tags: walk}
+      - {clip: walk_slow, mirror: false, tags: walk}
+      - {clip: walk_back, mirror: false, tags: walk}
       - {clip: "walk_st*", tags: walk}
       - {clip: "walk_turn*", tags: walk}
-      - {clip: walk_back, mirror: false, tags: walk}
       - {clip: "step_*", mirror: false, tags: [walk, sideways]}
       - {clip: run, mirror: false, tags: run}
-      - {clip: "run_*", tags: run}
+      - {clip: run_easy, mirror: false, tags: run}
+      - {clip: "run_st*", tags: run}
+      - {clip: "run_turn*", tags: run}
+    steering: {pace: 0.25}  # So that the five gaits between them cover every speed.
     mirror:
       joints: {"*_l": "*_r"}
       words: {footstep_left: footstep_right}

@@ -107,8 +107,24 @@ Status BuildDatabase(const Context& context, const written::MotionSet& source,
   return {};
 }
 
+// Before anything is built, so that too much is refused at once.
+Status CheckFrames(const Context& context, const written::MotionSet& source,
+                   std::span<const Take> takes) {
+  double frames = 0;
+  for (const auto& set : context.graph().motion_sets) frames += set->database->frame_count();
+  for (const auto& [line, clip] : takes) {
+    const double seconds = clip.end.value_or(clip.animation->source().duration) - clip.begin;
+    frames += seconds * source.rate.value_or(matching::DatabaseSource().rate) *
+              (source.mirror && line->mirrored ? 2 : 1);
+  }
+  return context.At(
+      source.name.line,
+      CheckCount(static_cast<size_t>(frames), "frames in all motion sets", limits::kMatchFrames));
+}
+
 Result<MotionSet> CompileMotionSet(Context& context, const written::MotionSet& source) {
   const std::vector<Take> takes = POSED_TRY(FindTakes(context, source));
+  POSED_TRY(CheckFrames(context, source, takes));
   if (std::ranges::none_of(
           takes, [](const Take& take) { return take.clip.animation->has_root_motion(); })) {
     context.Warn(source.name.line,

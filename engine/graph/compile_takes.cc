@@ -99,6 +99,7 @@ Result<std::vector<Take>> FindTakes(const Context& context, const written::Motio
       const std::string place = "clip " + Quoted(animation->name());
       matching::MotionClip clip = POSED_TRY(context.At(line.clips.line, Trimmed(line, animation)));
       POSED_TRY(context.At(line.clips.line, Within(place, Validate(clip, context.skeleton()))));
+      clip.take = static_cast<int>(takes.size());
       takes.push_back({&line, std::move(clip)});
     }
     POSED_TRY(context.At(line.clips.line,

@@ -38,7 +38,6 @@ void Fader::FadeTo(std::optional<Voice> voice, const Fade& fade, Events& events)
   const float coverage = Coverage();
   const Handle last = has_current_ ? voices_.back().handle() : Handle::kNone;
   for (Voice& each : voices_) each.weight_at_start_ = WeightAt(each, progress);
-  if (has_current_) voices_.back().Leave();
   for (size_t i = voices_.size(); i-- > 0;) {
     if (voices_[i].weight_at_start_ == 0 || fade.duration == Time::zero()) Drop(i, events);
   }

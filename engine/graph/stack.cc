@@ -29,9 +29,7 @@ void Stack::Advance(Time step, const Context& context, Effects& effects) {
   }
   parameters_.Expire(graph.parameters.items(), step);
   armed_ = Time::zero();
-  const bool matched = matching_ && matches();
-  const Motion stride = matched ? Match(step, context) : Motion{};
-  if (matching_ && !matched) matching_->matcher.Wait(step);
+  if (matching_) matches() ? Match(step, context) : matching_->matcher.Wait(step);
   if (slots_.empty()) return mixer_.Advance(step, 1, effects);
 
   Slot& base = slots_[kBase];
@@ -43,7 +41,6 @@ void Stack::Advance(Time step, const Context& context, Effects& effects) {
     mixer_.Advance(step, hidden ? 0 : gain * (1 - base.fader.Coverage(step)), effects);
   }
   base.Advance(step, gain, effects);
-  if (matched) effects.Move(stride, gain * base.fader.WeightOf(*base.fader.current()));
   if (shot.shot == Slot::Shot::kDriven) TrackDriver(step);
   if (!shot.idle()) shot.Advance(step, 1, effects);
 

@@ -159,6 +159,7 @@ class Stack {
   Outcome Replace(int index, std::optional<Voice> voice, Time fade, const Context& context);
   Outcome StartShot(int index, Voice voice, Time fade_in, Time fade_out, const Context& context);
   void Release(int index, Time fade, const Context& context);
+  void DropInterrupted(Handle but, const Context& context);
   void YieldToMixer(Time fade, bool inertialized, const Context& context);
   template <typename Command>
   Result<Outcome> FadeInMixer(Command command, bool takes_base, const Context& context);
@@ -184,10 +185,11 @@ class Stack {
   // Begins matching, from the pose of the base.
   Voice MatchedVoice(const std::shared_ptr<const MotionSet>& set, const Context& context);
   std::optional<matching::Database::ForeignPose> BasePose(const Context& context) const;
+  Vec3 BaseVelocity() const;
   // Whether StartMatching lies over what the base played, and the mixer is kept for its end.
   bool MatchingInterrupts() const;
-  // Searches and switches. Returns the root's motion over the step to come.
-  Motion Match(Time step, const Context& context);
+  // Searches and switches, and sets the voice's speed and root motion for the step to come.
+  void Match(Time step, const Context& context);
 
   // Adds the three recipes of a MovingPose.
   void RecordMoving(int last, const Character& character, bool in_place, RecipeBook& book) const;

@@ -33,7 +33,8 @@ Result<std::vector<matching::Intent::Waypoint>> ToPath(const command::SetTraject
   for (const auto& [seconds, position, facing] : points) {
     POSED_TRY(CheckRange("a point's time", seconds, 0, kMaxTrajectorySeconds));
     const matching::Intent::Waypoint last = path.back();
-    matching::Intent::Waypoint next{FromSeconds(seconds), position, last.facing};
+    matching::Intent::Waypoint next{FromSeconds(seconds), position, last.facing,
+                                    facing.has_value()};
     POSED_TRY(ToVector("a point", position, Placement::kFarthest));
     if (next.time <= last.time) {
       if (&seconds != &points.front().time) {

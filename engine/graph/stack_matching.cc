@@ -10,22 +10,11 @@
 namespace posed {
 namespace {
 
-Playhead PlayheadOf(const Matching& matching, Handle handle) {
+Playhead PlayheadOf(const Matching& matching, Time time, Handle handle) {
   const matching::Matcher::Place place = matching.matcher.place();
   const matching::Stretch& clip = matching.set->database->clips()[place.clip];
   return {clip.animation(), handle, clip.loops() && clip.whole() ? Loop::kRepeat : Loop::kOnce,
-          false, place.time};
-}
-
-// In a second, as it plays by itself.
-Vec3 RootVelocity(Voice voice) {
-  thread_local Effects effects;
-  effects.Reset(true);
-  voice.Leave();
-  voice.Advance(MovingPose::kInterval, voice.speed(), {1, false}, effects);
-  const Vec3 velocity(effects.weighted_motion.translation / ToSeconds(MovingPose::kInterval));
-  effects.Reset(false);
-  return velocity;
+          false, time};
 }
 
 Matching::Interrupted Remember(const Slot& base) {
@@ -64,6 +53,23 @@ bool Stack::MatchingInterrupts() const {
   return matches() && slots_[kBase].fader.current()->handle() == matching_->interrupted.by;
 }
 
+// Of the root, in its own frame. Copies are played for a moment to find out.
+Vec3 Stack::BaseVelocity() const {
+  thread_local Effects effects;
+  effects.Reset(true);
+  const Fader& fader = slots_[kBase].fader;
+  if (!mixer_.playbacks().empty() && !slots_[kBase].Hides()) {
+    Mixer(mixer_).Advance(MovingPose::kInterval, 1 - fader.Coverage(), effects);
+  }
+  for (const Voice& voice : fader.voices()) {
+    Voice(voice).Advance(MovingPose::kInterval, voice.speed(), {fader.WeightOf(voice), false},
+                         effects);
+  }
+  const Vec3 velocity(effects.weighted_motion.translation / ToSeconds(MovingPose::kInterval));
+  effects.Reset(false);
+  return velocity;
+}
+
 // Valid until the thread's next call.
 std::optional<matching::Database::ForeignPose> Stack::BasePose(const Context& context) const {
   const Slot& base = slots_[kBase];
@@ -78,12 +84,8 @@ std::optional<matching::Database::ForeignPose> Stack::BasePose(const Context& co
   }
   book.Clear();
 
-  Vec3 velocity(0);
-  if (matching_->matcher.intent().wish().actual_velocity) {
-    velocity = context.placement.Inward(*matching_->matcher.intent().wish().actual_velocity);
-  } else if (base.fader.current() != nullptr) {
-    velocity = RootVelocity(*base.fader.current());
-  }
+  const std::optional<DVec3>& actual = matching_->matcher.intent().wish().actual_velocity;
+  const Vec3 velocity = actual ? Vec3(context.placement.Inward(*actual)) : BaseVelocity();
   return {{models[0], models[1], models[2], ToSeconds(MovingPose::kInterval), velocity}};
 }
 
@@ -97,12 +99,14 @@ Voice Stack::MatchedVoice(const std::shared_ptr<const MotionSet>& set, const Con
       set->database, set->tuning,
       set->Resolve(matching.FilterOf(set->name)).value_or(matching::Constraint{}),
       pose ? &*pose : nullptr, context.placement, context.turn);
-  return {ClipPlayer{.playhead = PlayheadOf(matching, mixer_.NewHandle()),
-                     .match = ClipPlayer::Match::kSteered},
+  return {ClipPlayer{
+              .playhead = PlayheadOf(matching, matching.matcher.place().time, mixer_.NewHandle()),
+              .matched = true,
+              .root_velocity = pose ? pose->root_velocity : Vec3(0)},
           {}};
 }
 
-Motion Stack::Match(Time step, const Context& context) {
+void Stack::Match(Time step, const Context& context) {
   Slot& base = slots_[kBase];
   Matching& matching = matching_.Open();
   matching::Matcher& matcher = matching.matcher;
@@ -113,14 +117,17 @@ Motion Stack::Match(Time step, const Context& context) {
   }
 
   Voice& voice = *base.fader.current();
-  Playhead& playhead = voice.clip()->playhead;
-  if (matcher.Decide(playhead.time(), step, speed, context.placement)) {
+  ClipPlayer& player = *voice.clip();
+  const matching::Matcher::Cue cue =
+      matcher.Advance(player.playhead.time(), step, speed, context.placement);
+  if (cue.cut_to) {
     const Cut cut(*this, kBase, matching.set->tuning.settle_time, context);
     voice.Silence(base.fader.WeightOf(voice), context.events);
-    playhead = PlayheadOf(matching, voice.handle());
+    player.playhead = PlayheadOf(matching, *cue.cut_to, voice.handle());
   }
-  voice.set_speed(Speed(speed * matcher.stride().pace()));
-  return matcher.Advance(step, speed);
+  voice.set_speed(Speed(cue.speed));
+  player.root_velocity = cue.root_rate.translation;
+  player.turn_rate = static_cast<float>(cue.root_rate.yaw);
 }
 
 Result<Outcome> Stack::Apply(const command::StartMatching& start, const Context& context) {

@@ -21,6 +21,7 @@ Result<Outcome> Stack::FadeInMixer(Command command, bool takes_base, const Conte
     } else {
       POSED_TRY(mixer_.Apply(command, context.events));
     }
+    if (takes_base) DropInterrupted(outcome.handle, context);
     if (takes_base) YieldToMixer(fade, settle_time > Time::zero(), context);
   }
   if (takes_base && AvoidReversal(kBase, context)) return outcome;
@@ -34,6 +35,15 @@ Result<Outcome> Stack::FadeInMixer(Command command, bool takes_base, const Conte
     mixer_.FinishFades(fade, context.events);
   }
   return outcome;
+}
+
+// What the mixer kept for StopMatching is not wanted once it has been given something new.
+void Stack::DropInterrupted(Handle but, const Context& context) {
+  if (!MatchingInterrupts() || !slots_[kBase].Hides()) return;
+  for (size_t i = mixer_.playbacks().size(); i-- > 0;) {
+    const Handle handle = mixer_.playbacks()[i].playhead.handle();
+    if (handle != but) std::ignore = mixer_.Apply(command::Stop{handle}, context.events);
+  }
 }
 
 void Stack::YieldToMixer(Time fade, bool inertialized, const Context& context) {

@@ -29,7 +29,8 @@ void Voice::Hash(Hasher& hasher) const {
   hasher.Add(speed_).Add(weight_at_start_);
   if (blend()) return blend()->Hash(hasher);
   clip()->playhead.Hash(hasher);
-  hasher.Add(clip()->clock).Add(clip()->match).Add(clip()->shift).Add(clip()->shift_velocity);
+  hasher.Add(clip()->clock).Add(clip()->matched).Add(clip()->turn_rate).Add(clip()->root_velocity);
+  hasher.Add(clip()->shift).Add(clip()->shift_velocity);
 }
 
 }  // namespace posed

@@ -15,16 +15,15 @@ struct ClipPlayer {
     kStopped,  // It holds its pose in silence.
   };
 
-  // A clip that a matcher chose is always sampled in place, and has no phase to speak of.
-  enum class Match : uint8_t {
-    kNone,
-    kSteered,  // The matcher answers for its root motion.
-    kLeft,     // It is fading out by itself.
-  };
-
   Playhead playhead;
   Clock clock = Clock::kOwn;
-  Match match = Match::kNone;
+
+  // A clip that a matcher chose is sampled in place, and has no phase to speak of. Its root goes as
+  // the matcher last said, and so keeps its velocity while it fades out.
+  bool matched = false;
+  float turn_rate = 0;  // Radians a second.
+  Vec3 root_velocity{0};
+
   Vec3 shift{0};           // Of the skeleton's roots.
   Vec3 shift_velocity{0};  // A second.
 };
@@ -45,17 +44,12 @@ class Voice {
   void set_speed(Speed speed) { speed_ = speed; }
 
   Handle handle() const { return blend() ? blend()->handle() : clip()->playhead.handle(); }
-  bool matched() const { return clip() && clip()->match != ClipPlayer::Match::kNone; }
+  bool matched() const { return clip() && clip()->matched; }
   bool loops() const { return blend() || matched() || clip()->playhead.loop() != Loop::kOnce; }
 
   // Neither a single pose nor a matched clip has.
   bool has_passes() const {
     return blend() || (!matched() && clip()->playhead.period() > Time::zero());
-  }
-
-  // It is no longer its slot's current voice.
-  void Leave() {
-    if (matched()) clip()->match = ClipPlayer::Match::kLeft;
   }
 
   // A blend space's clips are all additive, or none is.
@@ -89,6 +83,8 @@ class Voice {
  private:
   friend class Fader;
 
+  static_assert(sizeof(ClipPlayer) <= sizeof(BlendPlayer), "every actor would grow");
+
   std::variant<ClipPlayer, BlendPlayer> player_;
   Speed speed_;
   float weight_at_start_ = 0;  // Of its fader's present fade.
@@ -97,11 +93,12 @@ class Voice {
 inline void Voice::Advance(Time step, Speed speed, Presence presence, Effects& effects) {
   if (blend()) return blend()->Advance(step, speed, presence, effects);
   ClipPlayer& player = *clip();
-  if (player.match == ClipPlayer::Match::kSteered) [[unlikely]] {
+  if (player.matched) [[unlikely]] {
     const bool wanted = std::exchange(effects.wants_root_motion, false);
     player.playhead.Advance(step, speed, presence, effects);
     effects.wants_root_motion = wanted;
-    return;
+    return effects.Move({player.root_velocity, player.turn_rate},
+                        presence.weight * ToSeconds(step));
   }
   presence.heard &= player.clock != ClipPlayer::Clock::kStopped;
   player.playhead.Advance(player.clock == ClipPlayer::Clock::kOwn ? step : Time::zero(), speed,
@@ -114,7 +111,7 @@ inline void Voice::Emit(float weight, Speed speed, const Emission& emission) con
   const bool still = player.clock == ClipPlayer::Clock::kStopped ||
                      (player.clock == ClipPlayer::Clock::kOwn && player.playhead.resting(speed));
   Emission own = emission;
-  own.in_place |= player.match != ClipPlayer::Match::kNone;
+  own.in_place |= player.matched;
   player.playhead.Emit(weight, still ? 0 : speed.factor(), own);
 }
 

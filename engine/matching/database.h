@@ -72,7 +72,7 @@ class Database {
     return first_frames_[place.clip] + clips_[place.clip].NearestFrame(place.time);
   }
 
-  // The entry that is nearest to standing still.
+  // The frame that is nearest to standing still.
   int stillest_frame() const { return stillest_frame_; }
 
   // The length that the thresholds of matching are shares of. See RigSize.

@@ -15,6 +15,9 @@ using Kind = FeatureGroup::Kind;
 // let noise outweigh every other group.
 constexpr double kConstant = 1e-4;
 
+// What it costs a standing frame that its clip is about to end: less than any walking does.
+constexpr float kRunningOut = 0.25F;
+
 Result<std::vector<int>> FindJoints(const Skeleton& skeleton, std::span<const std::string> names) {
   std::vector<int> joints;
   joints.reserve(names.size());
@@ -165,17 +168,25 @@ Status Database::BuildIndex() {
   return {};
 }
 
+// It should stay still for a while too, so that an actor can rest there.
 void Database::FindStillestFrame() {
   Query still;
   WriteFuture(std::vector<Motion>(future_times_.size()), still.features);
   std::vector<float> parts(groups_.size());
+  std::vector<float> unrest(frame_count());
+  for (int frame = 0; frame < frame_count(); ++frame) {
+    SplitCost(still, frame, parts);
+    for (size_t i = 0; i < parts.size(); ++i) {
+      if (groups_[i].kind != Kind::kPositions) unrest[frame] += parts[i];
+    }
+  }
   float lowest = kNoBound;
   for (int frame = 0; frame < frame_count(); ++frame) {
-    if (InTail(PlaceOf(frame))) continue;
-    SplitCost(still, frame, parts);
+    const auto [clip, time] = PlaceOf(frame);
     float cost = 0;
-    for (size_t i = 0; i < parts.size(); ++i) {
-      if (groups_[i].kind != Kind::kPositions) cost += parts[i];
+    for (const Time ahead : {Time::zero(), kSecond / 2, kSecond, 2 * kSecond}) {
+      cost +=
+          unrest[FrameAt({clip, time + ahead})] + (InTail({clip, time + ahead}) ? kRunningOut : 0);
     }
     if (cost >= lowest) continue;
     lowest = cost;

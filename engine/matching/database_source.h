@@ -21,6 +21,7 @@ struct MotionClip {
   std::optional<double> end{};  // By default, the animation's.
   Tags tags = 0;
   bool loops = false;  // From `end` to `begin`.
+  int take = 0;        // The same for a clip and its mirror image, and for no other.
 };
 
 // Features that are normalized and weighted together.

@@ -59,15 +59,18 @@ void Intent::Advance(Time step, const Tuning& tuning) {
 }
 
 Motion Intent::Predict(double seconds, const Placement& placement, const Tuning& tuning) const {
+  DVec3 travel;
+  DVec3 facing = wish_.facing.value_or(wish_.velocity);
   if (follows_path()) {
     const Waypoint point = OnPath(FromSeconds(seconds));
-    return {Level(placement.Inward(point.position - placement.position)),
-            YawOf(point.facing, placement)};
+    travel = point.position - placement.position;
+    facing = point.facing;
+  } else {
+    travel =
+        wish_.velocity * seconds +
+        Spring(tuning.velocity_half_life, seconds).Area(velocity_ - wish_.velocity, acceleration_);
   }
-  const DVec3 travel =
-      wish_.velocity * seconds +
-      Spring(tuning.velocity_half_life, seconds).Area(velocity_ - wish_.velocity, acceleration_);
-  const double yaw = YawOf(wish_.facing.value_or(wish_.velocity), placement);
+  const double yaw = YawOf(facing, placement);
   return {Level(placement.Inward(travel)),
           yaw - Spring(tuning.facing_half_life, seconds).Place(yaw, 0.0)};
 }
@@ -91,14 +94,22 @@ Intent::Waypoint Intent::OnPath(Time ahead) const {
   if (next == path_.end()) return path_.back();
   const Waypoint& last = *(next - 1);
   const double part = ToSeconds(time - last.time) / ToSeconds(next->time - last.time);
-  return {time, last.position + (next->position - last.position) * part,
-          last.facing + (next->facing - last.facing) * part};
+  Waypoint point{time, last.position + (next->position - last.position) * part, next->facing};
+  if (next->turns_gradually) {
+    const double turn =
+        Atan2(glm::cross(last.facing, next->facing).y, glm::dot(Level(last.facing), next->facing));
+    point.facing = Turned(next->facing, (part - 1) * turn);
+  }
+  return point;
 }
 
 void Intent::Hash(Hasher& hasher) const {
   hasher.Add(wish_.velocity).Add(wish_.actual_velocity.has_value());
   hasher.Add(wish_.facing.value_or(DVec3(0))).Add(velocity_).Add(acceleration_);
-  hasher.AddAll(path_).Add(path_time_);
+  for (const auto& [time, position, facing, gradually] : path_) {
+    hasher.Add(time).Add(position).Add(facing).Add(gradually);
+  }
+  hasher.Add(path_time_);
 }
 
 }  // namespace posed::matching

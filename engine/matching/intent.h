@@ -25,6 +25,7 @@ class Intent {
     Time time{};
     DVec3 position{0};
     DVec3 facing = kAxisZ;
+    bool turns_gradually = false;  // Or else it faces so all the way from the point before.
   };
 
   // What an intent comes to, in world space. The facing has unit length.

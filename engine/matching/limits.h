@@ -6,8 +6,8 @@
 
 namespace posed::limits {
 
-inline constexpr size_t kMatchFeatures = 64;  // Numbers that describe one frame.
-inline constexpr size_t kMatchFrames = size_t{1} << 21;
+inline constexpr size_t kMatchFeatures = 64;             // Numbers that describe one frame.
+inline constexpr size_t kMatchFrames = size_t{1} << 20;  // In one graph.
 inline constexpr size_t kMatchClips = 8192;
 inline constexpr size_t kMatchTags = 64;
 inline constexpr size_t kMatchWaypoints = 256;

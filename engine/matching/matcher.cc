@@ -74,8 +74,29 @@ void Matcher::Begin(std::shared_ptr<const Database> database, const Tuning& tuni
   Conclude(query);
 }
 
-bool Matcher::Decide(Time time, Time step, double speed, const Placement& placement) {
+Matcher::Cue Matcher::Advance(Time time, Time step, double speed, const Placement& placement) {
   place_.time = time;
+  Cue cue;
+  if (Decide(step, speed, placement)) cue.cut_to = place_.time;
+  cue.speed = clip().begin() < clip().end() ? speed * stride_.pace() : 0;
+
+  const Time travel = Times(step, cue.speed);
+  const Motion played = Between(clip().RootAt(place_.time), clip().RootAt(place_.time + travel));
+  // Only a whole clip goes round by itself. Any other is cut to where this step brings it round.
+  const bool wraps = clip().loops() && !clip().whole() && place_.time + travel > clip().end();
+  place_.time = clip().Inside(place_.time + travel);
+  if (wraps) {
+    cue.cut_to = std::max(Time::zero(), place_.time - travel);
+    cue.speed = ToSeconds(place_.time - *cue.cut_to) / ToSeconds(step);
+  }
+  if (cue.cut_to) stride_.Cut();
+  intent_.Advance(step, tuning_);
+  cue.root_rate = stride_.Advance(played, step, speed, tuning_);
+  return cue;
+}
+
+// Returns whether it has switched.
+bool Matcher::Decide(Time step, double speed, const Placement& placement) {
   until_turn_ -= step;
   const bool in_turn = until_turn_ < Time::zero();
   if (in_turn) until_turn_ = (until_turn_ % tuning_.interval + tuning_.interval) % tuning_.interval;
@@ -85,29 +106,11 @@ bool Matcher::Decide(Time time, Time step, double speed, const Placement& placem
   const bool filtered_out = !constraint_.Allows({place_.clip, clip().tags()});
   // A clip that would not last until the next turn is left now, so that a crowd which plays the
   // same clip does not all search as it ends.
-  const bool must_leave = filtered_out ||
-                          RunsOut(in_turn ? until_turn_ + 2 * step : step, speed);
-  bool cuts = false;
+  const bool must_leave = filtered_out || RunsOut(in_turn ? until_turn_ + 2 * step : step, speed);
   if (filtered_out) stride_.Wake();
-  if (must_leave || ((in_turn || sharp) && speed > 0)) {
-    Predict(speed, placement);
-    cuts = SearchFromHere(must_leave);
-  }
-  // Only a whole clip goes round by itself.
-  if (clip().loops() && !clip().whole() &&
-      place_.time + Times(step, speed * stride_.pace()) > clip().end()) {
-    place_.time = std::max(Time::zero(), place_.time - (clip().end() - clip().begin()));
-    cuts = true;
-  }
-  if (cuts) stride_.Cut();
-  return cuts;
-}
-
-Motion Matcher::Advance(Time step, double speed) {
-  const Time from = place_.time;
-  place_.time += Times(step, speed * stride_.pace());
-  intent_.Advance(step, tuning_);
-  return stride_.Advance(Between(clip().RootAt(from), clip().RootAt(place_.time)), step, tuning_);
+  if (!must_leave && !((in_turn || sharp) && speed > 0)) return false;
+  Predict(speed, placement);
+  return SearchFromHere(must_leave);
 }
 
 bool Matcher::IntentChangedSharply(const Placement& placement) const {
@@ -142,14 +145,27 @@ bool Matcher::SearchFromHere(bool must_leave) {
   last_.bound = must_leave ? kNoBound : index.Cost(query.point, last_.from) - tuning_.margin;
   bool switches = false;
   if (const auto best = index.Search(query.point, constraint_, last_.bound)) {
-    const Place found = database_->PlaceOf(best->frame);
-    switches = must_leave || found.clip != place_.clip ||
-               found.time > place_.time + kJustAhead || found.time < place_.time - kJustBehind;
+    Place found = database_->PlaceOf(best->frame);
+    // Many takes begin or end with a moment's standing, and one at rest would flit among those.
+    const Place still = database_->PlaceOf(database_->stillest_frame());
+    const bool settles = stride_.Stays(last_.future.back(), database_->rig_size(), tuning_) &&
+                         constraint_.Allows({still.clip, database_->clips()[still.clip].tags()});
+    if (settles) found = still;
+    switches =
+        must_leave || !(PlaysOn(found) || (settles && found.clip == place_.clip && clip().loops()));
     if (switches) place_ = found;
   }
   switches_ += switches ? 1 : 0;
   Conclude(query);
   return switches;
+}
+
+bool Matcher::PlaysOn(const Place& found) const {
+  if (database_->clips()[found.clip].take() != clip().take()) return false;
+  // The same moment of the mirror image is another matter: it may turn the other way.
+  const Time latest =
+      found.clip == place_.clip ? place_.time + kJustAhead : place_.time - tuning_.interval / 2;
+  return found.time >= place_.time - kJustBehind && found.time <= latest;
 }
 
 void Matcher::Conclude(const Database::Query& query) {

@@ -12,7 +12,7 @@
 namespace posed::matching {
 
 // One actor's way through a database: when it searches, and whether it switches. Its caller plays
-// the clips. A tick is Decide and then Advance, and allocates nothing.
+// the clips. A tick allocates nothing.
 class Matcher {
  public:
   using Place = Database::Place;
@@ -39,12 +39,15 @@ class Matcher {
   void Begin(std::shared_ptr<const Database> database, const Tuning& tuning, Constraint constraint,
              const Database::ForeignPose* pose, const Placement& placement, uint64_t turn);
 
-  // The clip is at `time`, and is about to play for `step` at `speed`, which is not negative.
-  // Returns whether to cut to place() first.
-  bool Decide(Time time, Time step, double speed, const Placement& placement);
+  // How to play one step.
+  struct Cue {
+    std::optional<Time> cut_to{};  // First, in the clip of place().
+    double speed = 1;
+    Motion root_rate{};  // In a second.
+  };
 
-  // Returns the root's motion.
-  Motion Advance(Time step, double speed);
+  // The clip is at `time`. `speed` is that of its state, and is not negative.
+  Cue Advance(Time time, Time step, double speed, const Placement& placement);
 
   // Keeps a path's clock going while nothing is matched.
   void Wait(Time step) { intent_.Advance(step, tuning_); }
@@ -52,6 +55,7 @@ class Matcher {
   const Intent& intent() const { return intent_; }
   const Stride& stride() const { return stride_; }
   const Search& last_search() const { return last_; }
+  // After the last step.
   Place place() const { return place_; }
   int frame() const { return database_->FrameAt(place_); }
   uint64_t searches() const { return searches_; }
@@ -62,10 +66,12 @@ class Matcher {
 
  private:
   const Stretch& clip() const { return database_->clips()[place_.clip]; }
+  bool Decide(Time step, double speed, const Placement& placement);
   bool IntentChangedSharply(const Placement& placement) const;
   bool RunsOut(Time within, double speed) const;
   void Predict(double speed, const Placement& placement);
   bool SearchFromHere(bool must_leave);
+  bool PlaysOn(const Place& found) const;
   void Conclude(const Database::Query& query);
 
   std::shared_ptr<const Database> database_;

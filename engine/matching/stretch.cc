@@ -20,6 +20,7 @@ Stretch::Stretch(const MotionClip& clip, Time step)
       end_(std::max(begin_, TimeIn(*animation_, clip.end.value_or(kMaxSeconds)))),
       step_(step),
       tags_(clip.tags),
+      take_(clip.take),
       loops_(clip.loops) {}
 
 int Stretch::frame_count() const {

@@ -16,6 +16,7 @@ class Stretch {
   Time begin() const { return begin_; }
   Time end() const { return end_; }
   Tags tags() const { return tags_; }
+  int take() const { return take_; }
   bool loops() const { return loops_; }
   bool whole() const { return begin_ == Time::zero() && end_ == animation_->timeline().period(); }
 
@@ -40,6 +41,7 @@ class Stretch {
   Time end_;
   Time step_;
   Tags tags_;
+  int take_;
   bool loops_;
 };
 

@@ -24,32 +24,31 @@ constexpr double kShortStride = 0.05;
 // A spring with a half-life of this share of the settle time is the one that a Gap settles by.
 constexpr double kHalfLifeShare = 0.21;
 
-Motion Scaled(const Motion& motion, double factor) {
-  return {motion.translation * factor, motion.yaw * factor};
-}
-
-Motion Sum(const Motion& a, const Motion& b) {
-  return {a.translation + b.translation, a.yaw + b.yaw};
+// With no steering, a facing that no clip turns to must not keep it astir.
+bool Content(const Motion& wanted, double slack, float rig_size, const Tuning& tuning) {
+  return glm::length(wanted.translation) < slack * kStillDistance * rig_size &&
+         (std::abs(wanted.yaw) < slack * kStillTurn || tuning.turn_rate == 0);
 }
 
 }  // namespace
 
 void Stride::Begin(const Motion& rate) {
   *this = {};
-  rate_ = rate;
+  rate_ = {rate.translation, rate.yaw};
   cut_ = true;
+}
+
+bool Stride::Stays(const Motion& wanted, float rig_size, const Tuning& tuning) const {
+  // With no steering only a clip can turn it, so it has to look for one.
+  return resting_ && Content(wanted, 2, rig_size, tuning) && std::abs(wanted.yaw) < 2 * kStillTurn;
 }
 
 void Stride::Aim(const Outlook& near, const Outlook& far, float rig_size, const Tuning& tuning) {
   const auto& [wanted, coming] = far;
-  const double slack = resting_ ? 2 : 1;
-  const double distance = kStillDistance * rig_size * slack;
-  const double turn = kStillTurn * slack;
-  const bool still = glm::length(coming.translation) < distance && std::abs(coming.yaw) < kSway * turn;
-  // With no steering, a facing that no clip turns to must not keep it astir.
-  const bool content = glm::length(wanted.translation) < distance &&
-                       (std::abs(wanted.yaw) < turn || (tuning.turn_rate == 0 && still));
-  const bool rests = content && (resting_ || still);
+  const bool still = glm::length(coming.translation) < kStillDistance * rig_size &&
+                     std::abs(coming.yaw) < kSway * kStillTurn;
+  const bool rests =
+      Stays(wanted, rig_size, tuning) || (still && Content(wanted, 1, rig_size, tuning));
   cut_ |= rests != std::exchange(resting_, rests);
 
   turn_left_ = rests ? 0 : std::remainder(wanted.yaw - coming.yaw, 2 * kPi);
@@ -59,37 +58,42 @@ void Stride::Aim(const Outlook& near, const Outlook& far, float rig_size, const 
   pace_goal_ = std::clamp(best, 1 - tuning.pace, 1 + tuning.pace);
 }
 
-Motion Stride::Advance(const Motion& played, Time step, const Tuning& tuning) {
+Motion Stride::Advance(const Motion& played, Time step, double speed, const Tuning& tuning) {
   const double seconds = ToSeconds(step);
   const double ease = std::min(1.0, seconds / kEaseSeconds);
   pace_ += (pace_goal_ - pace_) * ease;
 
-  Motion rate;
+  Rate rate(0);
   if (resting_) {
     turn_rate_ = 0;
   } else {
     const double goal = turn_left_ / std::max(kTurnSeconds, seconds);
-    turn_rate_ += (std::clamp(goal, -tuning.turn_rate, tuning.turn_rate) - turn_rate_) * ease;
+    const double most = tuning.turn_rate * speed;
+    turn_rate_ += (std::clamp(goal, -most, most) - turn_rate_) * ease;
     turn_left_ -= turn_rate_ * seconds;
-    rate = Scaled(played, 1 / seconds);
-    rate.yaw += turn_rate_;
+    rate = {played.translation / seconds, played.yaw / seconds + turn_rate_};
   }
 
+  // The gap keeps its own velocity, or cuts in quick succession would hold it open.
   if (std::exchange(cut_, false)) {
-    gap_ = Sum(rate_, Scaled(rate, -1));
+    gap_ = rate_ - rate;
     since_cut_ = Time::zero();
   }
-  if (since_cut_ + step < tuning.settle_time) {
-    since_cut_ += step;
-    const Spring spring(kHalfLifeShare * ToSeconds(tuning.settle_time), ToSeconds(since_cut_));
-    rate = Sum(rate, Scaled(gap_, spring.Place(1.0, 0.0)));
+  since_cut_ = std::min(since_cut_ + step, tuning.settle_time);
+  if (since_cut_ < tuning.settle_time) {
+    const Spring spring(kHalfLifeShare * ToSeconds(tuning.settle_time), seconds);
+    const Rate from = gap_;
+    gap_ = spring.Place(from, gap_velocity_);
+    gap_velocity_ = spring.Velocity(from, gap_velocity_);
+  } else {
+    gap_ = gap_velocity_ = Rate(0);
   }
-  rate_ = rate;
-  return Scaled(rate, seconds);
+  rate_ = rate + gap_;
+  return {DVec3(rate_), rate_.w};
 }
 
 void Stride::Hash(Hasher& hasher) const {
-  hasher.Add(rate_).Add(gap_).Add(since_cut_).Add(turn_left_).Add(turn_rate_);
+  hasher.Add(rate_).Add(gap_).Add(gap_velocity_).Add(since_cut_).Add(turn_left_).Add(turn_rate_);
   hasher.Add(pace_goal_).Add(pace_).Add(cut_).Add(resting_);
 }
 

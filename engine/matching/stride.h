@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <glm/ext/vector_double4.hpp>
+
 #include "engine/core/hash.h"
 #include "engine/core/motion.h"
 #include "engine/matching/tuning.h"
@@ -29,8 +31,11 @@ class Stride {
   // Pace goes by the near future, or a clip that is about to stop would be hurried.
   void Aim(const Outlook& near, const Outlook& far, float rig_size, const Tuning& tuning);
 
-  // From the clip's motion over `step`.
-  Motion Advance(const Motion& played, Time step, const Tuning& tuning);
+  // Whether it is at rest, and `wanted` would leave it so.
+  bool Stays(const Motion& wanted, float rig_size, const Tuning& tuning) const;
+
+  // The rate, from the clip's motion over `step`. `speed` is that of its state.
+  Motion Advance(const Motion& played, Time step, double speed, const Tuning& tuning);
 
   // How fast the clip should play.
   double pace() const { return pace_; }
@@ -39,8 +44,11 @@ class Stride {
   void Hash(Hasher& hasher) const;
 
  private:
-  Motion rate_;  // Of the last step.
-  Motion gap_;   // What the last cut took from the rate.
+  using Rate = glm::dvec4;  // A velocity, and then that of the yaw.
+
+  Rate rate_{0};  // Of the last step.
+  Rate gap_{0};   // What is left of what cuts took from it.
+  Rate gap_velocity_{0};
   Time since_cut_{};
   double turn_left_ = 0;  // What the clip will not turn by itself.
   double turn_rate_ = 0;

@@ -17,7 +17,7 @@ constexpr double kNearToFar = 10;
 // One that has yet to enter counts as having waited so many frames already.
 constexpr float kHeadStart = 30;
 
-// An unspent budget is kept for this long, or for one frame.
+// An unspent budget is kept for this long, or for two frames.
 constexpr double kSavingsSeconds = 0.1;
 
 // A view whose cast comes and goes keeps this many schemas that nobody uses.
@@ -126,7 +126,7 @@ void View::Ration(Round& round) {
   const Frame& frame = *round.frame;
   const uint32_t rate =
       std::min(interest_->rate != 0 ? interest_->rate : UINT32_MAX, round.tick_rate);
-  const double most = std::max(kSavingsSeconds, 1.0 / rate) * interest_->bytes_per_second;
+  const double most = std::max(kSavingsSeconds, 2.0 / rate) * interest_->bytes_per_second;
   grant_ =
       tick_ ? std::min(most, ToSeconds(frame.time() - time_) * interest_->bytes_per_second) : most;
   allowance_ = std::min(allowance_ + grant_, most);

@@ -46,8 +46,11 @@ class PosectlMatching : public ::testing::Test {
     const ScratchFolder folder;
     const std::string plot = folder.path() / "course.svg";
     const json locked = json::parse(Out({"course", asset, "--json", "--plot", plot}));
-    EXPECT_LT(locked["speed_error"], 0.3);
-    EXPECT_LT(locked["facing_error_degrees"], 20);
+    EXPECT_EQ(locked["legs"].size(), 11U);
+    for (const json& leg : locked["legs"]) {
+      EXPECT_LT(leg["speed_error"], 0.3) << leg;
+      EXPECT_LT(leg["facing_error_degrees"], 20) << leg;
+    }
     EXPECT_LE(locked["foot_slide"], locked["clip_foot_slide"]);
     EXPECT_EQ(locked["final_drift"], 0);
     EXPECT_GT(locked["switches"], 10);
@@ -85,13 +88,15 @@ TEST_F(PosectlMatching, StartsSteersFiltersReadsBackAndStops) {
   float sum = 0;
   for (const v1::CostPart& part : state.cost_parts()) sum += part.cost();
   EXPECT_NEAR(sum, state.cost(), 1e-4);
-  EXPECT_THAT(Out({"asset", "show", "mannequin"}),
-              ContainsRegex(fmt::format("motion set +locomotion .* {} frames", state.frame_count())));
+  EXPECT_THAT(
+      Out({"asset", "show", "mannequin"}),
+      ContainsRegex(fmt::format("motion set +locomotion .* {} frames", state.frame_count())));
 
   Out({"match", "filter", "w", "1", "--tags", "run", "--without-tags", "mirrored"});
   EXPECT_THAT(After(1).state().matching().clip(), ContainsRegex("^run[a-z_]*$"));
-  EXPECT_THAT(Out({"explain", "w", "1"}),
-              ContainsRegex("Matching 'locomotion'.*tags run, without tags mirrored.*future_facings"));
+  EXPECT_THAT(
+      Out({"explain", "w", "1"}),
+      ContainsRegex("Matching 'locomotion'.*tags run, without tags mirrored.*future_facings"));
   const Exit refused = daemon_.Posectl({"match", "filter", "w", "1", "--tags", "run,stand"});
   EXPECT_EQ(refused.code, 1);
   EXPECT_THAT(refused.err, HasSubstr("no clip of motion set 'locomotion' passes"));
@@ -138,7 +143,11 @@ TEST(CourseScore, IsWhatArithmeticGives) {
   for (int tick = 0; tick <= 8; ++tick) {
     // It jumps in the first second, and then goes north at 1.5. Its heel stays half as far behind.
     const double north = 0.75 * tick + (tick > 0 ? 10 : 0);
-    readings.push_back({0, 0.5 * tick, {0, 0, north}, kAxisZ, tick == 1,
+    readings.push_back({0,
+                        0.5 * tick,
+                        {0, 0, north},
+                        kAxisZ,
+                        tick == 1,
                         {{tick > 0, 0.25, {{0, 9.0 * tick, north / 2}, {0, 0, north}}}}});
   }
   readings[2].switched = true;

@@ -51,8 +51,8 @@ TEST_F(WalkAlongPath, StartsAndStopsWithItsFeetSideBySide) {
   const Film film = Shoot(two_metres, 130);
   ExpectPlantedFeet(film);
   for (const char* foot : {"foot_l", "foot_r"}) {
-    EXPECT_NEAR(film.Point(0, foot).z, 0, 0.01);
-    EXPECT_NEAR(film.Point(film.last(), foot).z, 2, 0.01);
+    EXPECT_NEAR(film.Point(0, foot).z, kStandingPrint.position.z, 0.01);
+    EXPECT_NEAR(film.Point(film.last(), foot).z, 2 + kStandingPrint.position.z, 0.01);
   }
 }
 

@@ -105,7 +105,7 @@ TEST(Mannequin, LeavesTheGroundOnlyToRunOrJump) {
     for (int shot = 0; shot <= film.last(); ++shot) {
       highest = std::max(highest, film.Clearance(shot));
     }
-    if (clip.name == "run" || clip.name == "jump") {
+    if (clip.name.starts_with("run") || clip.name == "jump") {
       EXPECT_GT(highest, 0.05) << clip.name;
     } else {
       EXPECT_LT(highest, kFootTolerance) << clip.name;

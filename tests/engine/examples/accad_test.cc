@@ -43,15 +43,17 @@ void ExpectImagesToGoTheOppositeWay(const Database& database) {
 void ExpectTheIndexToEqualAScan(const MotionSet& set) {
   const Database& database = *set.database;
   const std::vector<matching::Constraint> filters = {
-      Must(set.Resolve({.tags = {"run"}})), Must(set.Resolve({.without_tags = {"walk", "mirrored"}})),
+      Must(set.Resolve({.tags = {"run"}})),
+      Must(set.Resolve({.without_tags = {"walk", "mirrored"}})),
       Must(set.Resolve({.clips = {"*Left*"}, .tags = {"walk"}}))};
   Dice dice(1, "queries", 0);
   std::vector<std::tuple<matching::Point, matching::Constraint, float>> queries;
   std::vector<std::optional<matching::Match>> scanned;
-  for (int i = 0; i < 1000; ++i) {
+  for (int i = 0; i < 10'000; ++i) {
     const Motion goal{{dice.Between(-2, 2), 0, dice.Between(-2, 4)}, dice.Between(-kPi, kPi)};
     std::vector<Motion> future;
-    for (const double part : {1 / 3.0, 2 / 3.0, 1.0}) future.push_back({goal.translation * part, goal.yaw * part});
+    for (const double part : {1 / 3.0, 2 / 3.0, 1.0})
+      future.push_back({goal.translation * part, goal.yaw * part});
     const auto frame = static_cast<int>(dice.Below(database.frame_count()));
     const matching::Point point = database.MakeQuery(frame, future).point;
     const matching::Constraint filter = i % 2 == 0 ? matching::Constraint{} : filters[i % 3];
@@ -79,12 +81,55 @@ void ExpectToComeToRest(const std::shared_ptr<const Character>& character) {
     stage.Do(command::SetIntent{});
     stage.Run(180);
     const Placement rest = stage.actor().view().placement;
+    const matching::Matcher& matcher = stage.actor().stack().matching()->matcher;
+    const uint64_t switches = matcher.switches();
     stage.Run(600);
+    EXPECT_LE(matcher.switches(), switches + 1) << stop;
     EXPECT_EQ(stage.actor().view().placement, rest) << stop;
   }
 }
 
-TEST(Accad, StandsMirrorsSearchesExactlyAndComesToRest) {
+// `posectl course` takes each foot's slowest joint, which is the one that is held. This takes them
+// all, against the same frames of the takes.
+void ExpectLockedFeetToSlideNoMoreThanCaptured(const std::shared_ptr<const Character>& character) {
+  const Database& database = *character->graph().motion_sets[0]->database;
+  const auto level = [](DVec3 move) { return glm::length(move * DVec3(1, 0, 1)); };
+  Stage stage(character);
+  stage.Do(command::SetRootMotion{RootMotionMode::kApplied});
+  stage.Do(command::SetFootLocking{});
+  Dice dice(1, "feet", 0);
+  double shown = 0;
+  double captured = 0;
+  std::array<std::vector<DVec3>, 2> last;  // Of each foot, if it was planted.
+  for (int tick = 0; tick < 3600; ++tick) {
+    if (tick % 150 == 0) {
+      stage.Do(command::SetIntent{Turned({0, 0, dice.Between(0, 3.5)}, dice.Between(-kPi, kPi))});
+    }
+    stage.Run(1);
+    const matching::Matcher& matcher = stage.actor().stack().matching()->matcher;
+    const auto [clip, time] = matcher.place();
+    const auto in_take = [&, clip = clip](Time at) {
+      return SamplePose(character->skeleton(), database.clips()[clip].animation()->baked(),
+                        std::max(at, Time::zero()));
+    };
+    const std::array poses = {stage.pose(), in_take(time), in_take(time - kSecond / 60)};
+    for (const int foot : {0, 1}) {
+      const std::vector<DVec3> before = std::exchange(last[foot], {});
+      if (!database.Planted(matcher.frame(), foot)) continue;
+      for (size_t i = 0; const int joint : database.feet()[foot]) {
+        last[foot].push_back(stage.actor().view().placement.Point(poses[0].model[joint].origin));
+        if (before.empty()) continue;
+        shown += level(last[foot].back() - before[i++]);
+        captured += level(poses[1].model[joint].origin - poses[2].model[joint].origin);
+      }
+    }
+  }
+  EXPECT_GT(captured, 1);
+  EXPECT_LE(shown, captured);
+  ::testing::Test::RecordProperty("slide_over_captured", fmt::to_string(shown / captured));
+}
+
+TEST(Accad, StandsMirrorsSearchesExactlyComesToRestAndKeepsItsFeet) {
   POSED_NEEDS_CORPUS();
   const auto character = Must(Character::Create("accad", ImportAccad()));
   EXPECT_THAT(character->warnings(), ::testing::IsEmpty());
@@ -92,6 +137,7 @@ TEST(Accad, StandsMirrorsSearchesExactlyAndComesToRest) {
   ExpectImagesToGoTheOppositeWay(*character->graph().motion_sets[0]->database);
   ExpectTheIndexToEqualAScan(*character->graph().motion_sets[0]);
   ExpectToComeToRest(character);
+  ExpectLockedFeetToSlideNoMoreThanCaptured(character);
 }
 
 }  // namespace

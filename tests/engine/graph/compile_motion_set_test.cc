@@ -12,7 +12,8 @@ using MotionSetDocument = GraphDocument;
 
 std::vector<std::string> ClipNames(const MotionSet& set) {
   std::vector<std::string> names;
-  for (const matching::Stretch& clip : set.database->clips()) names.push_back(clip.animation()->name());
+  for (const matching::Stretch& clip : set.database->clips())
+    names.push_back(clip.animation()->name());
   return names;
 }
 
@@ -97,30 +98,36 @@ TEST_F(MotionSetDocument, RefusesWhatCannotBeMatchedWithItsLine) {
   Clip alien = GraphClip("alien");
   alien.tracks[0].target = TargetOf(*Must(Skeleton::Create({"other", {{"antenna"}}})), 0);
   Put(alien);
-  ExpectRefused("motion_sets:\n", {{"  s: {feet: {f: foot}}", "has no clips"},
-                                   {"  s: {clips: [], feet: {f: foot}}", "has no clips"},
-                                   {"  s: {clips: walk}", "needs 'feet' or 'features'"},
-                                   {"  s: {clips: walk, feet: {f: foot}, future: [1, 0.5]}", "must be after"}});
-  ExpectRefused("motion_sets:\n  s:\n    feet: {f: foot}\n    clips:\n    - walk\n",
-                {{"    - wolk", "did you mean 'walk'", kNotFound},
-                 {"    - x*", "no clip matches 'x*'"},
-                 {"    - lean", "additive"},
-                 {"    - alien", "made on another skeleton"},
-                 {"    - {clip: walk, trim: {from: 0.8, to: 0.2}}", "not a range", ErrorCode::kOutOfRange},
-                 {"    - {clip: walk, tags: [" + Repeat(65, "t{0},") + "]}", "64", kOverLimit},
-                 {"    features: {f: {positions: hed}}", "did you mean 'head'", kNotFound},
-                 {"    features: {f: {weight: 2}}", "needs one of"},
-                 {"    features: {f: {future: facings, weight: -1}}", "from 0 to 1000"},
-                 {"    mirror: {joints: {l0: r9}}", "'r9'", kNotFound},
-                 {"    mirror: {joints: {l0: r0}}", "pair it too"},
-                 {"    mirror: {joints: {x*: r*}}", "no joint matches"},
-                 {"    mirror: {joints: {l*: r0}}", "one '*'"},
-                 {"    lock_feet: true", "needs a foot with a 'chain'"},
-                 {"    rate: 0", "from 1 to 240"},
-                 {"    search: {interval: 0}", "from 0.001"},
-                 {"layers: {top: {motion_set: s}}", "only the base"},
-                 {"machines: {m: {states: {a: {motion_set: s}}}}\nlayers: {top: {machine: m}}", "only the base"},
-                 {"base: {motion_set: t}", "no motion set 't'", kNotFound}});
+  ExpectRefused("motion_sets:\n",
+                {{"  s: {feet: {f: foot}}", "has no clips"},
+                 {"  s: {clips: [], feet: {f: foot}}", "has no clips"},
+                 {"  s: {clips: walk}", "needs 'feet' or 'features'"},
+                 {"  s: {clips: walk, feet: {f: foot}, future: [1, 0.5]}", "must be after"}});
+  ExpectRefused(
+      "motion_sets:\n  s:\n    feet: {f: foot}\n    clips:\n    - walk\n",
+      {{"    - wolk", "did you mean 'walk'", kNotFound},
+       {"    - x*", "no clip matches 'x*'"},
+       {"    - lean", "additive"},
+       {"    - alien", "made on another skeleton"},
+       {"    - {clip: walk, trim: {from: 0.8, to: 0.2}}", "not a range", ErrorCode::kOutOfRange},
+       {"    - {clip: walk, tags: [" + Repeat(65, "t{0},") + "]}", "64", kOverLimit},
+       {"    features: {f: {positions: hed}}", "did you mean 'head'", kNotFound},
+       {"    features: {f: {weight: 2}}", "needs one of"},
+       {"    features: {f: {future: facings, weight: -1}}", "from 0 to 1000"},
+       {"    mirror: {joints: {l0: r9}}", "'r9'", kNotFound},
+       {"    mirror: {joints: {l0: r0}}", "pair it too"},
+       {"    mirror: {joints: {x*: r*}}", "no joint matches"},
+       {"    mirror: {joints: {l*: r0}}", "one '*'"},
+       {"    lock_feet: true", "needs a foot with a 'chain'"},
+       {"    rate: 0", "from 1 to 240"},
+       {"    search: {interval: 0}", "from 0.001"},
+       {"layers: {top: {motion_set: s}}", "only the base"},
+       {"machines: {m: {states: {a: {motion_set: s}}}}\nlayers: {top: {machine: m}}",
+        "only the base"},
+       {"base: {motion_set: t}", "no motion set 't'", kNotFound}});
+  Put(GraphClip("long", 3000));
+  ExpectRefused("motion_sets:\n", {{"  s: {clips: [long, long], rate: 240, feet: {f: foot}}",
+                                    "1440000 frames", kOverLimit}});
   ExpectRefused("ik_chains: {leg: [thigh, shin, foot]}\nmotion_sets:\n  s:\n    clips: walk\n",
                 {{"    feet: {f: {joints: foot, chain: arm}}", "no IK chain 'arm'", kNotFound},
                  {"    feet: {f: {joints: head, chain: leg}}", "cannot hold 'head' still"}});

@@ -41,6 +41,8 @@ motion_sets:
           steering: {pace: 0.2, turn_rate: 0}}
   ending: {clips: dash, features: *path, steering: {pace: 0}}
   lapped: {clips: {clip: dash, trim: {from: 1, to: 2}, loop: true}, features: *path}
+  held: {clips: {clip: dash, trim: {from: 1, to: 1}}, features: *path}
+  brief: {clips: {clip: dash, trim: {to: 0.025}, loop: true}, features: *path}
   posed:
     clips: [rise, hundred]
     features: {leg: {positions: leg}}
@@ -236,6 +238,50 @@ TEST_F(MatchingTest, RootMotionHasNoGapWhereAClipRunsOutOrATrimmedLoopGoesRound)
   }
 }
 
+TEST_F(MatchingTest, NoTrimIsTooShortToBeKept) {
+  Go(2);
+  Start("held");
+  Run(60);
+  EXPECT_EQ(playhead().time(), kSecond);
+  Start("brief");
+  for (int tick = 1; tick <= 60; ++tick) {
+    Run(1);
+    ASSERT_LE(ToSeconds(playhead().time()), 0.025 + 1e-6);
+  }
+  EXPECT_NEAR(speed(), 2, 1e-3);
+}
+
+TEST_F(MatchingTest, ATrajectoryIsFacedAlongOrTurnedToEvenly) {
+  Start();
+  Do(command::SetTrajectory{{{20, {-20, 0, 0}}}});
+  Run(180);
+  EXPECT_TRUE(Near(facing(), -kAxisX, 0.01));
+  Do(command::SetTrajectory{{{20, position(), DVec3(1, 0, 0.001)}}});
+  Run(540);  // It looks a second ahead.
+  EXPECT_TRUE(Near(facing(), kAxisZ, 0.15));
+}
+
+TEST_F(MatchingTest, TheRootKeepsItsVelocityIntoMatchingAndOutOfIt) {
+  Go(3);
+  Do(command::Play{"run"});
+  Run(10);
+  Do(command::StartMatching{"gaits"});
+  for (int tick = 0; tick < 60; ++tick) ASSERT_NEAR((Run(1), speed()), 3, 1e-3) << tick;
+  Do(command::Play{"ten"});  // In place of the run, which had been kept for StopMatching.
+  EXPECT_EQ(actor().mixer().playbacks().size(), 1U);
+
+  Do(command::SetIntent{});
+  Start();
+  Run(60);
+  Do(command::SetMatchFilter{.clips = {"run"}});
+  Run(2);
+  const double before = speed();
+  EXPECT_LT(before, 0.5);
+  Do(command::StopMatching{1});
+  Run(1);
+  EXPECT_NEAR(speed(), before * 59 / 60, 1e-4);
+}
+
 TEST_F(MatchingTest, SteeringTurnsNoFasterThanItsRateAndPaceStaysInItsRange) {
   Start();
   Do(command::SetIntent{{1, 0, 0}});
@@ -317,9 +363,12 @@ TEST_F(MatchingTest, AStateMatchesAtItsOwnSpeedAndFadesLikeAnyOther) {
   Do(command::SetParameter{"rate", 3.0});
   EXPECT_EQ(ClipAfter(120), "walk");
   EXPECT_NEAR(speed(), 3, 1e-6);
+  Do(command::SetIntent{{3, 0, 0}});
+  Run(5);
   Do(command::SetParameter{"rate", -1.0});
   Run(60);
   EXPECT_EQ(speed(), 0);
+  EXPECT_NEAR(actor().view().root_motion.delta.yaw, 0, 1e-5);
   Do(command::SetParameter{"roam", false});
   EXPECT_NEAR(HeightAfter(15), 5.05, 0.01);
   EXPECT_FALSE(actor().stack().matches());
@@ -380,7 +429,8 @@ TEST(MatchingCrowd, ActorsSpawnedTogetherSpreadTheirSearchesEvenly) {
     for (const Actor* actor : world.List({}, kActors)) {
       searches += actor->stack().matching()->matcher.searches();
     }
-    ASSERT_NEAR(static_cast<double>(searches - std::exchange(before, searches)), kActors / 6.0, 4) << tick;
+    ASSERT_NEAR(static_cast<double>(searches - std::exchange(before, searches)), kActors / 6.0, 4)
+        << tick;
   }
 }
 

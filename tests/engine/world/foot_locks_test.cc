@@ -64,5 +64,20 @@ TEST_F(FootLocksTest, AOneShotLetsTheFeetGoAndTheGamesOwnIkComesLast) {
   EXPECT_FALSE(actor().foot_locks()->holds(0));
 }
 
+TEST(MatchingMannequin, KeepsEverySpeedFromAStrollToARun) {
+  Stage stage(Must(Character::Create("mannequin", MakeMannequin())));
+  stage.Do(command::SetRootMotion{RootMotionMode::kApplied});
+  stage.Do(command::StartMatching{});
+  for (int tenths = 4; tenths <= 44; tenths += 2) {
+    stage.Do(command::SetIntent{});
+    stage.Run(180);
+    stage.Do(command::SetIntent{{0, 0, tenths / 10.0}});
+    stage.Run(120);
+    const double start = stage.actor().view().placement.position.z;
+    stage.Run(300);
+    EXPECT_NEAR((stage.actor().view().placement.position.z - start) / 5, tenths / 10.0, 0.2);
+  }
+}
+
 }  // namespace
 }  // namespace posed::test

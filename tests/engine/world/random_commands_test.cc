@@ -109,7 +109,7 @@ class Dice {
   std::string Layer() { return Below(2) == 0 ? "" : Name("l", 2); }
   std::string Joint() { return Below(2) == 0 ? Name("k", 4) : Name("j", 13); }
   std::string State() { return {static_cast<char>('a' + Below(5))}; }
-  Handle AnyHandle() { return Handle{static_cast<uint32_t>(Below(20))}; }
+  Handle AnyHandle() { return Handle{static_cast<uint32_t>(Below(Below(2) == 0 ? 6 : 20))}; }
   DVec3 Point() { return {Number(), Number(), Number()}; }
   Quat Rotation() { return {Part(), Part(), Part(), Part()}; }
   float Part() { return static_cast<float>(Number() / 2); }
@@ -322,7 +322,8 @@ Trace Simulate(int threads, bool watched) {
   EXPECT_EQ(ledger.open(), 0U);
   EXPECT_GT(ledger.closed(), 10'000U);
   // Every kind of command succeeded, but for Malformed and SetField.
-  EXPECT_EQ(done.size(), std::variant_size_v<command::Action> - 2);
+  EXPECT_EQ(done.size(), std::variant_size_v<command::Action> - 2)
+      << ::testing::PrintToString(done);
   trace.poses = poses.value();
   return trace;
 }
