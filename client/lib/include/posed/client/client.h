@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -11,9 +12,11 @@
 #include "posed/client/address.h"
 #include "posed/client/batch.h"
 #include "posed/client/result.h"
+#include "posed/client/subscription.h"
 #include "posed/client/watcher.h"
 #include "posed/v1/asset_service.pb.h"
 #include "posed/v1/clip_service.pb.h"
+#include "posed/v1/daemon_service.pb.h"
 #include "posed/v1/stream_service.pb.h"
 #include "posed/v1/world_service.pb.h"
 
@@ -24,6 +27,9 @@ struct Options {
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
   // The same for calls that bake an asset or a clip, for those on TML text, and for Step.
   std::chrono::milliseconds long_timeout = std::chrono::minutes(10);
+  // Where the packs of recipe streams are kept between runs. Processes may share it. By default
+  // they are kept only in memory.
+  std::filesystem::path pack_folder{};
 };
 
 // A file in the caller's memory.
@@ -44,6 +50,8 @@ class Client {
   explicit Client(std::string_view address = kDefaultAddress, const Options& options = {});
 
   const std::string& address() const;
+
+  Result<v1::GetDaemonResponse> GetDaemon(const v1::GetDaemonRequest& request = {}) const;
 
   // Sends `header`, which names the asset, and then the files in chunks.
   Result<v1::UploadAssetResponse> UploadAsset(const v1::UploadAssetRequest& header,
@@ -94,6 +102,10 @@ class Client {
 
   // A stream has no timeout. If it cannot start, its first Next says why.
   Watcher Watch(const v1::WatchRequest& request) const;
+
+  // The same holds here. It fills in both versions where they are 0. A `window` of 0 follows the
+  // round trip.
+  Subscription Subscribe(v1::OpenSubscription open, const SubscribeOptions& options = {}) const;
 
  private:
   std::shared_ptr<const Connection> connection_;
