@@ -1,7 +1,8 @@
 posed_library(client
-  SOURCES batch.cc batch_matching.cc batch_stack.cc client.cc connection.cc frame_joiner.cc
-          motion.cc pose.cc watcher.cc
+  SOURCES actor.cc batch.cc batch_matching.cc batch_stack.cc client.cc connection.cc
+          frame_joiner.cc inbox.cc interpolator.cc link.cc motion.cc pack_store.cc pose.cc rig.cc
+          subscription.cc timing.cc view.cc watcher.cc
   PUBLIC posed::proto tl::expected
-  PRIVATE posed::proto_grpc fmt::fmt)
+  PRIVATE posed::proto_grpc posed::wire fmt::fmt Threads::Threads)
 target_include_directories(posed_client
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

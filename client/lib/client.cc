@@ -249,4 +249,12 @@ Result<v1::ListMarkersResponse> Client::ListMarkers(v1::ListMarkersRequest reque
 
 Watcher Client::Watch(const v1::WatchRequest& request) const { return {connection_, request}; }
 
+Subscription Client::Subscribe(v1::OpenSubscription open, const SubscribeOptions& options) const {
+  return {address(), {connection_, &connection_->packs()}, std::move(open), options};
+}
+
+Result<v1::GetDaemonResponse> Client::GetDaemon(const v1::GetDaemonRequest& request) const {
+  return Call(*connection_, connection_->daemon(), &v1::DaemonService::Stub::GetDaemon, request);
+}
+
 }  // namespace posed::client

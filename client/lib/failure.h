@@ -16,4 +16,11 @@ Failure Fail(ErrorCode code, fmt::format_string<Args...> format, Args&&... args)
   return Failure(Error{code, fmt::format(format, std::forward<Args>(args)...)});
 }
 
+// For a stream that breaks the protocol.
+template <typename... Args>
+Failure Broken(fmt::format_string<Args...> format, Args&&... args) {
+  return Fail(ErrorCode::kDataLoss, "the daemon's stream is broken: {}",
+              fmt::format(format, std::forward<Args>(args)...));
+}
+
 }  // namespace posed::client

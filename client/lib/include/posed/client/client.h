@@ -25,7 +25,7 @@ namespace posed::client {
 struct Options {
   // How long a call may take.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
-  // The same for calls that bake an asset or a clip, for those on TML text, and for Step.
+  // The same for calls that bake an asset or a clip, for TML text, for Step, and for a pack.
   std::chrono::milliseconds long_timeout = std::chrono::minutes(10);
   // Where the packs of recipe streams are kept between runs. Processes may share it. By default
   // they are kept only in memory.
