@@ -39,7 +39,8 @@ Result<bool> Inbox::AddPart(v1::StreamFrame& part, Instant arrival) {
   if (!partial_.parts.empty() && part.tick() != partial_.parts.front().tick()) {
     return Broken("the frame of tick {} is not finished", partial_.parts.front().tick());
   }
-  if (frames_.size() == kMaxWindow) {
+  // A world's last frame is sent whatever the window.
+  if (frames_.size() > kMaxWindow) {
     return Broken("more than {} frames came with no acknowledgement", kMaxWindow);
   }
   if (bytes_held_ + partial_.bytes > kMaxBytes) {

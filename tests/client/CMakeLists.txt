@@ -3,6 +3,12 @@ posed_test(client
   LIBRARIES posed::client)
 add_dependencies(client_test posed)
 
+posed_test(subscription
+  SOURCES subscription_parts_test.cc subscription_poses_test.cc subscription_test.cc
+          ../e2e/fixture.cc
+  LIBRARIES posed::client posed::format posed::wire)
+add_dependencies(subscription_test posed)
+
 posed_test(posectl
   SOURCES cli_parts_test.cc posectl_clip_test.cc posectl_graph_test.cc posectl_matching_test.cc
           posectl_test.cc
