@@ -118,6 +118,7 @@ class Subscription::Stream {
  private:
   // What starts afresh with each link.
   struct Exchange {
+    Instant start{};
     std::optional<Instant> asked;  // While the open or a ping awaits its answer.
     Instant next_ping{};
     uint64_t pings = 0;
@@ -135,7 +136,8 @@ class Subscription::Stream {
     const std::scoped_lock lock(mutex_);
     if (cursor_) *open_.mutable_resume() = *cursor_;
     link_ = Link::Open(address_, open_, bell_);
-    exchange_ = {.asked = Clock::now()};
+    const Instant now = Clock::now();
+    exchange_ = {.start = now, .asked = now};
   }
 
   void Drop() {
@@ -153,7 +155,7 @@ class Subscription::Stream {
     const Instant now = Clock::now();
     if (failures_ == 0) lost_ = now;
     const bool again = options_.reconnect && subscribed_ && MayMend(error.code, connected_) &&
-                       now < After(lost_, options_.give_up_after);
+                       exchange_.start < After(lost_, options_.give_up_after);
     Drop();
     const double chance = std::uniform_real_distribution<>()(random_);
     wake_ = After(now, Seconds(Backoff(++failures_, Seconds(options_.first_backoff).count(),

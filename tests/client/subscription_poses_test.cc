@@ -146,14 +146,22 @@ TEST_F(Troupe, RecipesGiveTheDaemonsFloatsBitForBit) {
   Perform(subscription, [&](int actor) { ExpectExact(subscription, actor); });
 }
 
-TEST_F(Troupe, AClipThatIsEditedWhileItPlaysIsFetchedAgain) {
+TEST_F(Troupe, AnEditedClipIsAnotherPackBesideTheOneThatPlays) {
   Subscription subscription = SubscribeToAll(client_, kRecipes);
   CatchUp(subscription, Step(3));
   ExpectExact(subscription, 1);
   PutBend(-0.6);
+  Must(Do(7, "spawn { asset: 'rig' bare: true }"));
+  Must(Do(7, "play { clip: 'bend' }"));
   CatchUp(subscription, Step());
-  ExpectExact(subscription, 1);
-  EXPECT_LT(PoseOf(subscription, 1).local[kElbow].rotation[0], 0);
+  // A newcomer needs the old clip too, which its asset no longer has.
+  const Subscription late = SubscribeToAll(client::Client(daemon_.address()), kRecipes);
+  for (const Subscription* each : {&std::as_const(subscription), &late}) {
+    ExpectExact(*each, 1);
+    ExpectExact(*each, 7);
+    EXPECT_GT(PoseOf(*each, 1).local[kElbow].rotation[0], 0);
+    EXPECT_LT(PoseOf(*each, 7).local[kElbow].rotation[0], 0);
+  }
 }
 
 TEST_F(Troupe, AnotherSimulationVersionGetsCompactPoses) {
@@ -292,6 +300,16 @@ TEST_P(Interpolating, KeepsOnlyItsHistory) {
   EXPECT_THAT(At(0.5).placement.position, Numbers({0, 0, 15}));
 }
 
+class RecipeCurves : public Interpolating {};
+
+TEST_P(RecipeCurves, AreTheDaemonsBitForBit) {
+  Advance(2);
+  const v1::Pose truth = Must(client_.GetPose(Text("world: 'w' actor: 1"))).pose();
+  EXPECT_THAT(truth.curves(), Numbers({0.3}));
+  EXPECT_TRUE(SameBits(At(0.3).curves, truth.curves()));
+}
+
+INSTANTIATE_TEST_SUITE_P(Encodings, RecipeCurves, ::testing::Values(kRecipes));
 INSTANTIATE_TEST_SUITE_P(Encodings, Interpolating, ::testing::Values("", kRecipes));
 
 }  // namespace

@@ -112,6 +112,7 @@ TEST_F(Subscribing, AFrameTellsWhoCameAndWentAndWhatIsOpen) {
 }
 
 TEST_F(Subscribing, TheLatestInterestHoldsAcrossAReconnect) {
+  Step();
   Subscription subscription = client_.Subscribe(Text("world: 'w' interest { actors: 1 }"));
   EXPECT_THAT(Comings(NextFrame(subscription)), ElementsAre("1 entered"));
   std::jthread([&] { subscription.SetInterest(Text("actors: 2")); }).join();
@@ -180,8 +181,9 @@ TEST_F(Subscribing, EventsBeyondTheBacklogAreCounted) {
   Subscription subscription = SubscribeToAll(client_);
   const uint64_t cursor = subscription.cursor()->sequence();
   subscription.Reconnect();
-  Step(353);
+  for (uint64_t tick = 0; tick < 353;) tick = Step(static_cast<int>(353 - tick));
   const ReceivedFrame& frame = NextFrame(subscription);
+  EXPECT_EQ(frame.tick, 353);
   EXPECT_EQ(frame.first_sequence, cursor);
   EXPECT_GT(frame.events_lost, 35 * 2000 - 65'536);
   EXPECT_EQ(frame.events.size() + frame.events_lost, frame.end_sequence - cursor);
