@@ -135,6 +135,8 @@ class Subscription::Stream {
   void Open() {
     const std::scoped_lock lock(mutex_);
     if (cursor_) *open_.mutable_resume() = *cursor_;
+    if (subscribed_) open_.clear_were_in_view();  // Until then they are the caller's.
+    for (const Actor& actor : view_.Actors()) open_.add_were_in_view(actor.id());
     link_ = Link::Open(address_, open_, bell_);
     const Instant now = Clock::now();
     exchange_ = {.start = now, .asked = now};

@@ -80,9 +80,11 @@ void View::StartOver() {
 
 Result<void> View::ReadPoses(const RawFrame& raw) {
   bool finished = false;
+  std::string joined;
   for (const v1::StreamFrame& part : raw.parts) {
-    const std::string& bytes = part.poses();
-    if (bytes.empty()) continue;
+    if (part.poses_continue() || !joined.empty()) joined += part.poses();
+    const std::string& bytes = joined.empty() ? part.poses() : joined;
+    if (bytes.empty() || part.poses_continue()) continue;
     if (finished) return Broken("the poses of tick {} go on after their end", frame_.tick);
     const auto decoded =
         decoder_.Decode({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()});
@@ -94,6 +96,7 @@ Result<void> View::ReadPoses(const RawFrame& raw) {
     }
     frame_.time = ToSeconds(decoded->time);
     finished = decoded->last;
+    joined.clear();
   }
   if (!finished) return Broken("the poses of tick {} have no end", frame_.tick);
   return {};

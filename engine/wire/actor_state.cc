@@ -18,7 +18,7 @@ bool ActorState::operator==(const ActorState& other) const {
          std::ranges::equal(recipe.operands, other.recipe.operands, Same);
 }
 
-Root RootOf(const Schema& schema, const ActorState& state) {
+Placement RootOf(const Schema& schema, const ActorState& state) {
   if (state.form == ActorState::kFloats) return {state.position, state.rotation, state.scale};
   const float step = schema.rotation_step() * Fineness(state.is_recipe() ? 0 : state.form);
   return {state.position, Unproject(Vec3(state.turn[0], state.turn[1], state.turn[2]) * step),

@@ -6,22 +6,13 @@
 #include <vector>
 
 #include "engine/asset/value.h"
-#include "engine/core/math.h"
+#include "engine/core/placement.h"
 #include "engine/core/time.h"
 #include "engine/wire/recipe_state.h"
 
 namespace posed::wire {
 
 class Schema;
-
-// Where an actor stands: from its model space to the world's.
-struct Root {
-  DVec3 position{0};
-  Quat rotation = kNoRotation;
-  float scale = 1;
-
-  bool operator==(const Root&) const = default;
-};
 
 // One actor on one tick, as both ends of a stream hold it. It is rounded already, so records carry
 // it exactly. It makes sense only with its schema. Filling one again allocates nothing.
@@ -53,7 +44,7 @@ struct ActorState {
   bool operator==(const ActorState& other) const;
 };
 
-Root RootOf(const Schema& schema, const ActorState& state);
+Placement RootOf(const Schema& schema, const ActorState& state);
 
 // `local` has room for every joint of the skeleton. Those that are not sent get their rest pose, as
 // do all if the state is a recipe.

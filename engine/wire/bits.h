@@ -22,9 +22,6 @@ constexpr int32_t UnZigZag(uint32_t code) {
   return static_cast<int32_t>((code >> 1) ^ (0U - (code & 1)));
 }
 
-// A Rice code with this many zeros is followed by the value in 32 bits.
-inline constexpr int kRiceEscape = 16;
-
 // What one write may take, and what one peek gives at least.
 inline constexpr int kWideBits = 56;
 
@@ -87,21 +84,6 @@ class BitWriter {
   }
   void WriteSignedExpGolomb(int32_t value, int order = 0) { WriteExpGolomb(ZigZag(value), order); }
 
-  // value >> k zeros, a one, and the low k bits. `k` is 0 to 31.
-  void WriteRice(uint32_t value, int k) {
-    const uint32_t high = value >> k;
-    if (high >= kRiceEscape) {
-      Write(0, kRiceEscape);
-      Write(value, 32);
-      return;
-    }
-    Write(1U << high, static_cast<int>(high) + 1);
-    Write(value - (high << k), k);
-  }
-
-  void WriteBytes(std::span<const uint8_t> bytes) {
-    for (const uint8_t byte : bytes) Write(byte, 8);
-  }
   // A varint length and the bytes.
   void WriteString(std::string_view text) {
     WriteVarint(text.size());
@@ -220,15 +202,6 @@ class BitReader {
   }
   int32_t ReadSignedExpGolomb(int order = 0) { return UnZigZag(ReadExpGolomb(order)); }
 
-  uint32_t ReadRice(int k) {
-    const int zeros = std::countr_zero(Peek());
-    if (zeros >= kRiceEscape) return Skip(kRiceEscape) ? Read(32) : 0;
-    Skip(static_cast<size_t>(zeros) + 1);
-    const uint64_t value = static_cast<uint64_t>(zeros) << k | Read(k);
-    if (value > UINT32_MAX) Fail();
-    return failed_ ? 0 : static_cast<uint32_t>(value);
-  }
-
   // These two give views into the bytes, and fail unless the reader is at a whole byte.
   std::span<const uint8_t> ReadBytes(uint64_t count) {
     if (at_ % 8 != 0 || count > bits_left() / 8) {
@@ -244,8 +217,10 @@ class BitReader {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
   }
 
-  // Skips to a whole byte.
-  void Align() { at_ = (at_ + 7) / 8 * 8; }
+  // Skips the zeros up to a whole byte.
+  void Align() {
+    if (Read(static_cast<int>(-at_ % 8)) != 0) Fail();
+  }
 
  private:
   const uint8_t* data_;

@@ -134,7 +134,8 @@ HWY_INLINE unsigned FollowPart(const QuantizerPlan::Wave& wave, float limit, con
   const V gain =
       parent_gain *
       (kRigid ? scale.x : hn::Max(hn::Abs(scale.x), hn::Max(hn::Abs(scale.y), hn::Abs(scale.z))));
-  V length = Span(LoadPlanes(planes, Planes::kTranslation, slot));
+  V length =
+      hn::Max(Span(LoadPlanes(planes, Planes::kTranslation, slot)), Load(wave.rest_span, lane));
   if (!kRigid) length = hn::Max(length, Span(LoadPlanes(planes, Planes::kCodedTranslation, slot)));
   const V rounding = Splat(kRigid ? wave.rigid_rounding : wave.rounding);
   const V doubt = FromParents(parent.doubt, lanes) + rounding * parent_gain * length;

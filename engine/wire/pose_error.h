@@ -8,7 +8,7 @@
 namespace posed::wire {
 
 struct PlacedPose {
-  Root root;
+  Placement root;
   std::span<const Transform> local;  // Every joint of the skeleton.
 };
 

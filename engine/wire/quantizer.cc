@@ -75,7 +75,7 @@ void KeepFloats(const Schema& schema, const ActorInput& input, ActorState& state
 }
 
 // Into the first lane, which the roots of the skeleton take as their parent.
-void PutAxes(const Root& root, std::array<Row, 9>& rows) {
+void PutAxes(const Placement& root, std::array<Row, 9>& rows) {
   const Affine m = ToAffine({.rotation = root.rotation, .scale = Vec3(root.scale)});
   for (int c = 0; c < 3; ++c) {
     rows[c][0] = m.x[c];
@@ -121,11 +121,12 @@ void Quantizer::Quantize(const Schema& schema, const ActorInput& input, ActorSta
   KeepFloats(schema, input, state);
 }
 
-bool Quantizer::TryLevel(const Schema& schema, const Root& root, bool scaled, ActorState& state) {
+bool Quantizer::TryLevel(const Schema& schema, const Placement& root, bool scaled,
+                         ActorState& state) {
   const float fineness = Fineness(state.form);
   state.turn = TurnCodes(root.rotation, schema.rotation_step() * fineness);
   WaveState& actor = waves_[0];
-  const Root coded = RootOf(schema, state);
+  const Placement coded = RootOf(schema, state);
   if (planes_.rigid) {
     const Quat exact = root.rotation * (1 / SignedLength(root.rotation));
     for (int c = 0; c < 4; ++c) {

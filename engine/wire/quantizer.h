@@ -12,8 +12,8 @@ namespace posed::wire {
 
 // One actor on one tick, as the server has it.
 struct ActorInput {
-  Time time{};  // That of its frame.
-  Root root{};  // Finite, with a scale above zero.
+  Time time{};       // That of its frame.
+  Placement root{};  // Finite, with a scale above zero.
   uint32_t teleports = 0;
   std::span<const Transform> local{};  // Every joint of the skeleton, whatever the subset.
   std::span<const float> curves{};     // Every curve, or none for their rest values.
@@ -29,7 +29,7 @@ class Quantizer {
   void Quantize(const Schema& schema, const ActorInput& input, ActorState& state);
 
  private:
-  bool TryLevel(const Schema& schema, const Root& root, bool scaled, ActorState& state);
+  bool TryLevel(const Schema& schema, const Placement& root, bool scaled, ActorState& state);
   void RoundScales(const Schema& schema, ActorState& state);
   void Mend(const Schema& schema, const Miss& miss, ActorState& state);
 

@@ -54,6 +54,8 @@ QuantizerPlan::QuantizerPlan(const Skeleton& skeleton, std::span<const Slot> slo
     const int lane = wave.count++;
     wave.parent_lane[lane] = parent.lane;
     wave.probe_radius[lane] = probe_radii[joint];
+    const Vec3 rest = slots[i].rest.translation;
+    wave.rest_span[lane] = std::abs(rest.x) + std::abs(rest.y) + std::abs(rest.z);
     places[joint + 1] = {static_cast<int>(waves.size()), lane, parent.depth + 1};
   }
 }

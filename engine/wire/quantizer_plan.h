@@ -25,6 +25,7 @@ struct QuantizerPlan {
   // matrices can be found together.
   struct Wave {
     Row probe_radius{};
+    Row rest_span{};  // A decoded translation is rounded at the size of its rest too.
     alignas(32) std::array<int32_t, kRowLanes> parent_lane{};
     int parent = 0;  // An index into the WaveStates, where 0 is the actor and this wave is 1 on.
     int first = 0;

@@ -19,6 +19,9 @@ constexpr int kMaxScaleClass = 40;
 constexpr double kTurnShare = 2;
 constexpr double kMoveShare = 0.4;
 constexpr double kPositionShare = 0.4;
+// A recipe's root is not checked. With this step the rest pose keeps the bound in the worst case,
+// even at a scale that is a class too large.
+constexpr double kRootTurnShare = 0.11;
 // Metres. Without it the last few joints of a chain would spend the whole error on their axes.
 constexpr double kLeastReach = 0.08;
 
@@ -139,7 +142,8 @@ Result<std::shared_ptr<const Schema>> Schema::Create(std::shared_ptr<const Skele
   schema->asset_version_ = options.asset_version;
   schema->error_ = error;
   schema->position_step_ = PowerOfTwoBelow(kPositionShare * error);
-  schema->rotation_step_ = static_cast<float>(extents[0].TurnStep(error) / 4);
+  schema->rotation_step_ = static_cast<float>(
+      std::min(extents[0].TurnStep(error) / 4, kRootTurnShare * error / extents[0].reach));
   schema->curve_step_ = PowerOfTwoBelow(std::min(error, 1.0 / 64));
   for (const int joint : order) {
     const Extent& extent = extents[joint + 1];

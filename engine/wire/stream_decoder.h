@@ -24,7 +24,7 @@ struct StreamActor {
   uint64_t tick = 0;  // Of `state`.
   ActorState state;   // Holds the time, the teleport counter, curves, fields and any recipe.
 
-  Root root() const { return RootOf(*schema, state); }
+  Placement root() const { return RootOf(*schema, state); }
   // `local` has room for every joint of the skeleton. See LocalPoseOf.
   void LocalPose(std::span<Transform> local) const { LocalPoseOf(*schema, state, local); }
 };

@@ -42,6 +42,12 @@ WorldStatus WorldHost::status() const {
   return status_;
 }
 
+double WorldHost::Now() const {
+  const std::scoped_lock lock(status_mutex_);
+  const std::chrono::duration<double> since = WallClock::now() - ticked_;
+  return ToSeconds(time_) + (settings_.stepped ? 0 : since.count());
+}
+
 template <typename T>
 void WorldHost::Answer(Callback<T> done, Result<T> result) {
   workers_.Post(
@@ -157,7 +163,8 @@ void WorldHost::RunTick() {
     const auto averaged = static_cast<double>(std::min<uint64_t>(Number(world_.tick()), 32));
     const std::scoped_lock lock(status_mutex_);
     status_.tick = world_.tick();
-    status_.time = frame->time();
+    time_ = frame->time();
+    ticked_ = start;
     status_.overruns = schedule_.overruns();
     status_.tick_seconds += (took.count() - status_.tick_seconds) / averaged;
   }

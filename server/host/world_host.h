@@ -24,7 +24,6 @@ struct WorldSettings {
 
 struct WorldStatus {
   Tick tick{};
-  Time time{};
   size_t actors = 0;
   uint64_t overruns = 0;
   double tick_seconds = 0;  // A moving average.
@@ -69,6 +68,9 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
 
   const WorldSettings& settings() const { return settings_; }
   WorldStatus status() const;
+
+  // Seconds of world time. It runs on between the ticks of a clocked world.
+  double Now() const;
 
   // Random, so that it tells this world from any other of its name, in this daemon or the last.
   uint64_t id() const { return id_; }
@@ -121,6 +123,8 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
 
   mutable std::mutex status_mutex_;
   WorldStatus status_;
+  Time time_{};                                      // Of the last tick,
+  WallClock::time_point ticked_ = WallClock::now();  // and when that began.
 
   // The strand's own.
   World world_;

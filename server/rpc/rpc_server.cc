@@ -17,6 +17,7 @@ namespace posed {
 namespace {
 
 constexpr int kMaxRequestBytes = 64 << 20;
+constexpr int kKeepaliveMilliseconds = 60'000;
 
 Result<std::string> HostOf(const std::string& address) {
   const size_t colon = address.rfind(':');
@@ -54,6 +55,8 @@ Result<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& listen, B
   grpc::ServerBuilder builder;
   // Or a second daemon would share the port without a word, and get half of the calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  // A peer that has vanished would otherwise keep its streams for ever.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMilliseconds);
   builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
   int port = 0;
   builder.AddListeningPort(listen, grpc::InsecureServerCredentials(), &port);

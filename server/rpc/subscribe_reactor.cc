@@ -41,6 +41,9 @@ class SubscribeReactor final
   void End(const Status& status) override {
     std::unique_lock lock(mutex_);
     ending_ = status;
+    // One that has stalled may never read again, and must not hold a window of frames for ever.
+    if (!status && status.error().code == ErrorCode::kAborted && !outbox_.empty())
+      outbox_.resize(1);
     if (outbox_.empty()) Conclude(std::move(lock));
   }
 
@@ -88,7 +91,7 @@ class SubscribeReactor final
       case v1::SubscribeRequest::kPing: {
         v1::SubscribeResponse response;
         response.mutable_pong()->set_ping(request_.ping());
-        response.mutable_pong()->set_time(broadcast_->Now());
+        response.mutable_pong()->set_time(world_->Now());
         Answer(std::move(response));
         return {};
       }
@@ -98,12 +101,12 @@ class SubscribeReactor final
   }
 
   Status Open(const v1::OpenSubscription& open) {
-    const auto world = POSED_TRY(backend_.worlds.Find(open.world()));
+    world_ = POSED_TRY(backend_.worlds.Find(open.world()));
     v1::SubscribeResponse response;
     SubscriptionSettings settings = POSED_TRY(
-        ReadOpening(open, *world, *backend_.assets.library(), *response.mutable_subscribed()));
+        ReadOpening(open, *world_, *backend_.assets.library(), *response.mutable_subscribed()));
     Answer(std::move(response));
-    broadcast_ = backend_.broadcasts.Of(*world);
+    broadcast_ = backend_.broadcasts.Of(*world_);
     seat_ = broadcast_->Join(std::move(settings), *this);
     return {};
   }
@@ -134,6 +137,7 @@ class SubscribeReactor final
   // These belong to whoever is reading.
   const Backend backend_;
   v1::SubscribeRequest request_;
+  std::shared_ptr<WorldHost> world_;
   std::shared_ptr<Broadcast> broadcast_;
   Broadcast::Seat seat_{};
 

@@ -20,13 +20,14 @@ constexpr size_t kPartBytes = 1'000'000;
 constexpr size_t kMostEventBytes = 54;  // In the columns of a table.
 
 Status CheckJoint(const std::string& name, const Library& library) {
-  Status closest;
-  for (const auto& [asset, character] : library) {
+  std::string cause = "there are no assets";
+  for (bool first = true; const auto& [asset, character] : library) {
     const Result<int> joint = character->skeleton().Find(name);
     if (joint) return {};
-    if (closest || joint.error().code != ErrorCode::kNotFound) closest = Failure(joint.error());
+    if (std::exchange(first, false) || joint.error().code != ErrorCode::kNotFound)
+      cause = joint.error().message;
   }
-  return Within("no asset has a joint that the interest names", closest);
+  return Invalid("no asset has a joint that the interest names: {}", cause);
 }
 
 // Hands out parts, each until it is full.
@@ -102,6 +103,20 @@ void WriteWindows(const Parcel& parcel, PartFiller& filler) {
   }
 }
 
+void WritePoses(const Parcel& parcel, std::vector<v1::SubscribeResponse>& parts) {
+  size_t next = 0;
+  for (std::span<const uint8_t> left : parcel.poses) {
+    while (!left.empty()) {
+      const size_t size = std::min(left.size(), wire::FrameWriter::kDefaultPartBytes);
+      parts.resize(std::max(parts.size(), next + 1));
+      v1::StreamFrame& frame = *parts[next++].mutable_frame();
+      frame.set_poses(left.data(), size);
+      left = left.subspan(size);
+      frame.set_poses_continue(!left.empty());
+    }
+  }
+}
+
 }  // namespace
 
 Result<Interest> ReadInterest(const v1::Interest& in, const Library& library) {
@@ -144,6 +159,8 @@ Result<SubscriptionSettings> ReadOpening(const v1::OpenSubscription& in, const W
   if (in.has_resume() && in.resume().world_id() == world.id()) {
     if (in.resume().sequence() == 0) return Invalid("a cursor's sequence number is at least 1");
     settings.first_sequence = in.resume().sequence();
+    POSED_TRY(CheckCount(in.were_in_view_size(), "actors that were in view", World::kMaxActors));
+    for (const uint64_t id : in.were_in_view()) settings.were_in_view.push_back(ActorId{id});
   }
 
   reply.set_world_id(world.id());
@@ -161,12 +178,11 @@ Messages WriteParcel(const Parcel& parcel) {
   PartFiller filler(parts);
   WriteEvents(parcel, filler);
   WriteWindows(parcel, filler);
-  parts.resize(std::max(parts.size(), parcel.poses.size()));
+  WritePoses(parcel, parts);
   for (size_t i = 0; i < parts.size(); ++i) {
     v1::StreamFrame& frame = *parts[i].mutable_frame();
     frame.set_tick(Number(parcel.frame.tick()));
     frame.set_more(i + 1 < parts.size());
-    if (i < parcel.poses.size()) frame.set_poses(parcel.poses[i].data(), parcel.poses[i].size());
     frame.set_first_sequence(parcel.first_sequence);
     frame.set_end_sequence(parcel.frame.end_sequence());
     frame.set_events_lost(parcel.events_lost);

@@ -11,21 +11,16 @@ constexpr size_t kViewsCompared = 32;
 
 }  // namespace
 
-Broadcast::Broadcast(const WorldSettings& world, Time time, std::shared_ptr<const EventLog> log,
-                     Services services)
-    : clocked_(!world.stepped),
-      log_(std::move(log)),
+Broadcast::Broadcast(uint32_t tick_rate, std::shared_ptr<const EventLog> log, Services services)
+    : log_(std::move(log)),
       services_(services),
       strand_(services.workers),
-      newest_time_(time),
-      round_{*log_, world.tick_rate} {}
+      round_{*log_, tick_rate} {}
 
 void Broadcast::OnFrame(const std::shared_ptr<const Frame>& frame) {
   {
     const std::scoped_lock lock(mutex_);
     newest_ = frame;
-    newest_time_ = frame->time();
-    newest_came_ = WallClock::now();
   }
   Wake();
 }
@@ -38,12 +33,6 @@ void Broadcast::OnClose(const Error& reason) {
   });
 }
 
-double Broadcast::Now() const {
-  const std::scoped_lock lock(mutex_);
-  const std::chrono::duration<double> since = WallClock::now() - newest_came_;
-  return ToSeconds(newest_time_) + (clocked_ ? since.count() : 0);
-}
-
 Broadcast::Seat Broadcast::Join(SubscriptionSettings settings, SubscriberTransport& transport) {
   std::unique_lock lock(mutex_);
   const Seat seat{++seats_};
@@ -51,7 +40,7 @@ Broadcast::Seat Broadcast::Join(SubscriptionSettings settings, SubscriberTranspo
   strand_.Post([this, self = shared_from_this(), seat, settings = std::move(settings),
                 &transport]() mutable {
     if (closed_) return transport.End(Failure(*closed_));
-    auto view = std::make_shared<View>(settings.first_sequence);
+    auto view = std::make_shared<View>(settings.first_sequence, std::move(settings.were_in_view));
     Look(*view, settings.recipes, settings.error, std::move(settings.interest));
     if (subscribers_.empty()) WatchForStalls();
     subscribers_.emplace(
@@ -129,7 +118,10 @@ void Broadcast::TakeNews() {
   awake_ = false;
   std::shared_ptr<const Frame> newest = std::move(newest_);
   lock.unlock();
-  if (newest) frame_ = std::move(newest);
+  if (!newest) return;
+  frame_ = std::move(newest);
+  round_.frame = frame_.get();
+  round_.space.Reset(*frame_);
 }
 
 // The last frame goes to everyone, so that no event is left behind.
@@ -138,14 +130,12 @@ void Broadcast::Serve(bool last) {
   if (!frame_) return;
   std::vector<Party> parties = GatherParties(last);
   if (parties.empty()) return;
-  round_.frame = frame_.get();
-  round_.space.Reset(*frame_);
+  round_.first_sequence = frame_->end_sequence();
   for (Party& party : parties) party.status = party.view->Plan(round_);
   for (Party& party : parties) party.view->coder().Code(*frame_);
   std::vector<std::shared_ptr<View>> settled;
   for (Party& party : parties) Deliver(party, settled);
-  round_.digests.clear();
-  services_.packs.Tidy();
+  round_.digest.reset();
 }
 
 std::vector<Broadcast::Party> Broadcast::GatherParties(bool last) {
@@ -208,8 +198,17 @@ void Broadcast::End(Seat seat, const Status& status) {
   if (subscribers_.empty()) strand_.CancelTimer();
 }
 
+// A stepped world may show one frame for hours.
+void Broadcast::KeepPacks() {
+  for (const auto& [quality, known] : coders_) {
+    if (const auto coder = known.lock(); coder && frame_) coder->KeepPacks(*frame_);
+  }
+  services_.packs.Tidy();
+}
+
 void Broadcast::WatchForStalls() {
-  strand_.SetTimer(WallClock::now() + services_.patience / 8, [this, self = shared_from_this()] {
+  const auto wait = std::min<WallClock::duration>(services_.patience, PackStore::kShelfLife) / 8;
+  strand_.SetTimer(WallClock::now() + wait, [this, self = shared_from_this()] {
     const WallClock::time_point limit = WallClock::now() - services_.patience;
     for (auto next = subscribers_.begin(); next != subscribers_.end();) {
       const auto& [seat, subscriber] = *next++;
@@ -220,6 +219,7 @@ void Broadcast::WatchForStalls() {
               "the stream's window has been full for {:g} s: read its frames, and acknowledge them",
               std::chrono::duration<double>(services_.patience).count()));
     }
+    KeepPacks();
     if (!subscribers_.empty()) WatchForStalls();
   });
 }

@@ -21,6 +21,7 @@ struct SubscriptionSettings {
   Interest interest{};                       // Checked.
   uint32_t window = 6;                       // From 1 to kMaxWindow.
   std::optional<uint64_t> first_sequence{};  // From 1. By default, events start now.
+  std::vector<ActorId> were_in_view{};
 };
 
 // The subscribers of one world. Their work is done on a strand of the workers, a frame at a time,
@@ -37,9 +38,7 @@ class Broadcast : public FrameListener, public std::enable_shared_from_this<Broa
     WallClock::duration patience;  // With a subscriber whose window is full.
   };
 
-  // `time` is that of the world's last tick.
-  Broadcast(const WorldSettings& world, Time time, std::shared_ptr<const EventLog> log,
-            Services services);
+  Broadcast(uint32_t tick_rate, std::shared_ptr<const EventLog> log, Services services);
 
   void OnFrame(const std::shared_ptr<const Frame>& frame) override;
   void OnClose(const Error& reason) override;
@@ -51,9 +50,6 @@ class Broadcast : public FrameListener, public std::enable_shared_from_this<Broa
   void Acknowledge(Seat seat, Tick tick);
   void Dismiss(Seat seat, Status status);
 
-  // Seconds of world time. It runs on between the ticks of a clocked world.
-  double Now() const;
-
  private:
   struct Subscriber {
     SubscriberTransport* transport;
@@ -63,9 +59,10 @@ class Broadcast : public FrameListener, public std::enable_shared_from_this<Broa
     std::deque<Tick> unacknowledged{};
     WallClock::time_point last_sent{};
 
-    // A client could acknowledge what it has not read, so the transport has a say too.
+    // A client could acknowledge what it has not read, so the transport has a say too. It may
+    // not yet know that the last frame to be acknowledged was written.
     bool blocked() const {
-      return unacknowledged.size() >= window || transport->Backlog() >= window;
+      return unacknowledged.size() >= window || transport->Backlog() > window;
     }
   };
 
@@ -88,17 +85,15 @@ class Broadcast : public FrameListener, public std::enable_shared_from_this<Broa
   std::vector<Party> GatherParties(bool last);
   void Deliver(Party& party, std::vector<std::shared_ptr<View>>& settled);
   void End(Seat seat, const Status& status);
+  void KeepPacks();
   void WatchForStalls();
 
-  const bool clocked_;
   const std::shared_ptr<const EventLog> log_;
   const Services services_;
   Strand strand_;
 
   mutable std::mutex mutex_;
   std::shared_ptr<const Frame> newest_;
-  Time newest_time_;
-  WallClock::time_point newest_came_ = WallClock::now();
   bool awake_ = false;
   uint64_t seats_ = 0;
 

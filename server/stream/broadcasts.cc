@@ -6,8 +6,7 @@ std::shared_ptr<Broadcast> Broadcasts::Of(WorldHost& host) {
   const std::scoped_lock lock(mutex_);
   if (auto running = by_world_[host.id()].lock()) return running;
   std::erase_if(by_world_, [](const auto& entry) { return entry.second.expired(); });
-  auto made =
-      std::make_shared<Broadcast>(host.settings(), host.status().time, host.events(), services_);
+  auto made = std::make_shared<Broadcast>(host.settings().tick_rate, host.events(), services_);
   by_world_[host.id()] = made;
   host.Listen(made);
   return made;

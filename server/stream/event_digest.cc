@@ -1,21 +1,28 @@
 #include "server/stream/event_digest.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace posed {
 
-EventDigest::EventDigest(const EventLog& log, uint64_t first, const Frame& frame)
-    : frame_(frame), lost_(log.ReadThrough(first, frame, events_)) {}
-
-void EventDigest::AddOf(uint32_t index, std::vector<const WorldEvent*>& out) {
-  if (events_.empty()) return;
-  if (!arranged_) Arrange();
-  for (uint32_t i = last_[index]; i != kNone; i = earlier_[i]) out.push_back(&events_[i]);
+EventDigest::EventDigest(const EventLog& log, uint64_t first, const Frame& frame) : frame_(frame) {
+  log.ReadThrough(first, frame, events_);
 }
 
-std::span<const WorldEvent* const> EventDigest::strays() {
-  if (!arranged_ && !events_.empty()) Arrange();
-  return strays_;
+std::span<const WorldEvent> EventDigest::All(uint64_t first) const {
+  return {std::ranges::lower_bound(events_, first, {}, &WorldEvent::sequence), events_.end()};
+}
+
+void EventDigest::AddOf(uint32_t index, uint64_t first, std::vector<const WorldEvent*>& out) {
+  if (!arranged_) Arrange();
+  for (uint32_t i = last_[index]; i != kNone && events_[i].sequence >= first; i = earlier_[i]) {
+    out.push_back(&events_[i]);
+  }
+}
+
+std::span<const WorldEvent* const> EventDigest::Strays(uint64_t first) {
+  if (!arranged_) Arrange();
+  return {std::ranges::lower_bound(strays_, first, {}, &WorldEvent::sequence), strays_.end()};
 }
 
 void EventDigest::Arrange() {

@@ -32,7 +32,7 @@ Result<std::shared_ptr<const Snapshot>> PoseCoder::Want(const Frame& frame, uint
                                                         const Snapshot* earlier) {
   if (tick_ != frame.tick()) Begin(frame);
   if (places_[index] == 0) {
-    present_.push_back(POSED_TRY(Make(frame, index)));
+    present_.push_back(POSED_TRY(Make(frame, index, earlier)));
     places_[index] = static_cast<uint32_t>(present_.size());
   }
   const std::shared_ptr<Snapshot>& snapshot = present_[places_[index] - 1];
@@ -56,13 +56,19 @@ void PoseCoder::Begin(const Frame& frame) {
   present_.clear();
 }
 
-Result<std::shared_ptr<Snapshot>> PoseCoder::Make(const Frame& frame, uint32_t index) {
+Result<std::shared_ptr<Snapshot>> PoseCoder::Make(const Frame& frame, uint32_t index,
+                                                  const Snapshot* earlier) {
   const ActorView& actor = frame.actor(index);
-  const int scale_class = wire::ScaleClass(actor.placement.scale);
+  int scale_class = wire::ScaleClass(actor.placement.scale);
+  // A scale that wobbles between two classes must not bring a new schema each time.
+  if (earlier != nullptr && earlier->generation_ == actor.generation &&
+      std::abs(earlier->scale_class_ - scale_class) == 1) {
+    scale_class = earlier->scale_class_;
+  }
   // Neighbours are mostly of one kind.
   const Snapshot* last = present_.empty() ? nullptr : present_.back().get();
   const bool alike = last != nullptr && frame.actor(last->index_).character == actor.character &&
-                     frame.actor(last->index_).placement.scale == actor.placement.scale;
+                     last->scale_class_ == scale_class;
   auto schema =
       alike ? last->schema_ : POSED_TRY(schemas_.Find(quality_, *actor.character, scale_class));
 
@@ -75,6 +81,7 @@ Result<std::shared_ptr<Snapshot>> PoseCoder::Make(const Frame& frame, uint32_t i
   snapshot->tags_ = actor.tags;
   snapshot->codings_.clear();
   snapshot->bytes_.clear();
+  snapshot->scale_class_ = scale_class;
   snapshot->index_ = index;
   snapshot->coded_ = 0;
   return snapshot;
@@ -98,6 +105,11 @@ void PoseCoder::Code(const Frame& frame) {
   pending_.clear();
 }
 
+void PoseCoder::KeepPacks(const Frame& frame) const {
+  if (!quality_.recipes || tick_ != frame.tick()) return;
+  for (const auto& snapshot : present_) packs_.Keep(frame.recipe(snapshot->index_));
+}
+
 void PoseCoder::Capture(const Frame& frame, Snapshot& snapshot) const {
   thread_local Evaluator evaluator;
   thread_local wire::Quantizer quantizer;
@@ -109,11 +121,10 @@ void PoseCoder::Capture(const Frame& frame, Snapshot& snapshot) const {
   const wire::Schema& schema = *snapshot.schema_->schema;
   fields.clear();
   for (const FieldState& field : frame.fields(snapshot.index_)) fields.push_back(field.value);
-  wire::ActorInput input{
-      .time = frame.time(),
-      .root = {actor.placement.position, actor.placement.rotation, actor.placement.scale},
-      .teleports = actor.teleports,
-      .fields = fields};
+  wire::ActorInput input{.time = frame.time(),
+                         .root = actor.placement,
+                         .teleports = actor.teleports,
+                         .fields = fields};
 
   if (quality_.recipes) {
     const Snapshot* base = snapshot.codings_.front().base;

@@ -50,6 +50,7 @@ class Snapshot {
   std::shared_ptr<const std::vector<std::string>> tags_;
   std::vector<Coding> codings_;
   std::vector<uint8_t> bytes_;
+  int scale_class_ = 0;
   uint32_t index_ = 0;  // In its frame.
   uint32_t coded_ = 0;  // How many of the codings are done.
   wire::ActorState state_;
@@ -73,9 +74,13 @@ class PoseCoder {
   // Does all that has been wanted.
   void Code(const Frame& frame);
 
+  // Keeps on the shelf what the recipes of that frame named.
+  void KeepPacks(const Frame& frame) const;
+
  private:
   void Begin(const Frame& frame);
-  Result<std::shared_ptr<Snapshot>> Make(const Frame& frame, uint32_t index);
+  Result<std::shared_ptr<Snapshot>> Make(const Frame& frame, uint32_t index,
+                                         const Snapshot* earlier);
   void Capture(const Frame& frame, Snapshot& snapshot) const;
 
   const Quality quality_;

@@ -9,7 +9,6 @@ namespace posed {
 
 void SpatialIndex::Reset(const Frame& frame) {
   frame_ = &frame;
-  std::erase_if(grids_, [](const auto& grid) { return !grid.second.built; });
   for (auto& [level, grid] : grids_) grid.built = false;
 }
 

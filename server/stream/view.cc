@@ -32,10 +32,16 @@ bool Intersect(std::span<const std::string> own, std::span<const std::string> so
 
 }  // namespace
 
-void View::Look(std::shared_ptr<const Interest> interest, std::shared_ptr<PoseCoder> coder) {
-  if (interest_ && interest_->without_events && !interest->without_events) {
-    for (Seen& seen : seen_) seen.is_new = true;  // Their windows are owed.
+View::View(std::optional<uint64_t> first_sequence, std::vector<ActorId> were_in_view)
+    : next_sequence_(first_sequence) {
+  std::ranges::sort(were_in_view);
+  for (const ActorId id : were_in_view) {
+    if (seen_.empty() || seen_.back().id != id) seen_.push_back({id});
   }
+}
+
+void View::Look(std::shared_ptr<const Interest> interest, std::shared_ptr<PoseCoder> coder) {
+  if (interest_ && interest_->bytes_per_second != interest->bytes_per_second) allowance_ = 0;
   interest_ = std::move(interest);
   coder_ = std::move(coder);
   cast_changed_ = true;
@@ -48,6 +54,9 @@ bool View::Due(const Frame& frame, bool whatever_the_rate) const {
 }
 
 Status View::Plan(Round& round) {
+  if (next_sequence_ && !interest_->without_events) {
+    round.first_sequence = std::min(round.first_sequence, *next_sequence_);
+  }
   ListCandidates(round);
   Review(round);
   if (interest_->bytes_per_second != 0) Ration(round);
@@ -112,7 +121,6 @@ void View::Review(Round& round) {
       const bool respawned = seen.held && seen.held->generation() != actor.generation;
       seen.index = index;
       seen.fate = respawned ? Fate::kSent : staying;
-      seen.is_new |= respawned;
     } else if ((candidate & kOnTheFringe) == 0) {
       seen_.push_back({actor.id, index, staying});
     }
@@ -137,7 +145,7 @@ void View::Ration(Round& round) {
     Seen& seen = seen_[i];
     if (seen.fate != Fate::kWaits) continue;
     seen.priority +=
-        Urgency(frame.actor(seen.index)) * (seen.is_new && !seen.held ? kHeadStart : 1);
+        Urgency(frame.actor(seen.index)) * (!seen.held && seen.priority == 0 ? kHeadStart : 1);
     waiting.push_back(i);
   }
   const auto priority = [this](uint32_t i) { return seen_[i].priority; };
@@ -163,40 +171,43 @@ Parcel View::Write(Round& round) {
   const uint64_t first_sequence = next_sequence_.value_or(frame.end_sequence());
   next_sequence_ = first_sequence;
   const uint64_t lost = GatherEvents(round);
-  round.indices.clear();
-  for (Seen& seen : seen_) {
-    const bool owed = std::exchange(seen.is_new, false) || lost > 0;
-    if (owed && !seen.leaves() && !interest_->without_events) round.indices.push_back(seen.index);
-  }
-  WriteRecords(round);
+  WriteRecords(round, std::exchange(was_deaf_, interest_->without_events) || lost > 0);
   tick_ = frame.tick();
   time_ = frame.time();
   next_sequence_ = frame.end_sequence();
   return {frame, round.writer.Finish(), round.events, first_sequence, lost, round.indices};
 }
 
-void View::WriteRecords(Round& round) {
+// Leaves in the round's indices the actors whose windows are owed.
+void View::WriteRecords(Round& round, bool all_windows) {
   wire::FrameWriter& writer = round.writer;
   writer.Begin(Number(round.frame->tick()), round.frame->time());
+  const size_t header_bytes = writer.bytes();
+  round.indices.clear();
   for (Seen& seen : seen_) {
+    bool enters = false;
     if (seen.fate == Fate::kSent) {
-      WriteRecord(seen, writer);
+      enters = WriteRecord(seen, writer);
     } else if (seen.leaves() && seen.held) {
       writer.Leave(Number(seen.id), seen.fate == Fate::kDespawned
                                         ? wire::LeaveReason::kDespawned
                                         : wire::LeaveReason::kOutOfInterest);
       cast_changed_ = true;
     }
+    const bool owed = enters || (all_windows && seen.held && !seen.leaves());
+    if (owed && !interest_->without_events) round.indices.push_back(seen.index);
   }
-  pose_bytes_ = writer.bytes();
+  record_bytes_ = writer.bytes() - header_bytes;
   std::erase_if(seen_, [](const Seen& seen) { return seen.leaves(); });
   if (std::exchange(cast_changed_, false)) ForgetUnusedSchemas();
 }
 
-void View::WriteRecord(Seen& seen, wire::FrameWriter& writer) {
+// Returns whether the actor enters.
+bool View::WriteRecord(Seen& seen, wire::FrameWriter& writer) {
   const Snapshot& next = *seen.next;
   const std::span<const uint8_t> body = next.Body(seen.held.get());
-  if (next.Follows(seen.held.get())) {
+  const bool enters = !next.Follows(seen.held.get());
+  if (!enters) {
     writer.Update(Number(seen.id), Number(next.tick()) - Number(seen.held->tick()), body);
   } else {
     const auto& [schema, id] = *next.schema();
@@ -212,6 +223,7 @@ void View::WriteRecord(Seen& seen, wire::FrameWriter& writer) {
   seen.bytes = static_cast<uint16_t>(std::min<size_t>(body.size() + kRecordHeadBytes, UINT16_MAX));
   seen.priority = 0;
   seen.held = std::move(seen.next);
+  return enters;
 }
 
 // Into the round's events. Returns how many were lost.
@@ -219,23 +231,23 @@ uint64_t View::GatherEvents(Round& round) {
   round.events.clear();
   const uint64_t first = *next_sequence_;
   if (interest_->without_events || first == round.frame->end_sequence()) return 0;
-  EventDigest& digest =
-      round.digests.try_emplace(first, round.log, first, *round.frame).first->second;
+  if (!round.digest) round.digest.emplace(round.log, round.first_sequence, *round.frame);
+  EventDigest& digest = *round.digest;
   if (interest_->all) {
-    for (const WorldEvent& event : digest.all()) round.events.push_back(&event);
-    return digest.lost();
+    for (const WorldEvent& event : digest.All(first)) round.events.push_back(&event);
+    return digest.Lost(first);
   }
   for (const Seen& seen : seen_) {
-    if (seen.index != kGone) digest.AddOf(seen.index, round.events);
+    if (seen.index != kGone) digest.AddOf(seen.index, first, round.events);
   }
-  for (const WorldEvent* event : digest.strays()) {
+  for (const WorldEvent* event : digest.Strays(first)) {
     if (std::ranges::binary_search(seen_, event->actor, {}, &Seen::id) ||
         std::ranges::binary_search(interest_->actors, event->actor)) {
       round.events.push_back(event);
     }
   }
   std::ranges::sort(round.events);  // They lie in one array, in order.
-  return digest.lost();
+  return digest.Lost(first);
 }
 
 void View::ForgetUnusedSchemas() {
@@ -246,10 +258,11 @@ void View::ForgetUnusedSchemas() {
   });
 }
 
-// Events cannot be left out, so they may take no more than half of a frame's share from the poses.
+// Events and headers cannot be left out, so they may take no more than half of a frame's share from
+// the poses.
 void View::Charge(size_t bytes) {
   if (interest_->bytes_per_second == 0) return;
-  const auto poses = static_cast<double>(pose_bytes_);
+  const auto poses = static_cast<double>(record_bytes_);
   allowance_ -= poses + std::min(static_cast<double>(bytes) - poses, grant_ / 2);
 }
 

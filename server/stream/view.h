@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -20,7 +19,8 @@ struct Round {
   uint32_t tick_rate;
   const Frame* frame = nullptr;
   SpatialIndex space{};
-  std::map<uint64_t, EventDigest> digests{};  // By their first number.
+  uint64_t first_sequence = 0;  // The earliest event that any view wants.
+  std::optional<EventDigest> digest{};
 
   wire::FrameWriter writer{};
   std::vector<SpatialIndex::Neighbour> neighbours{};
@@ -33,7 +33,7 @@ struct Round {
 class View {
  public:
   // With no `first_sequence`, events start after its first frame.
-  explicit View(std::optional<uint64_t> first_sequence) : next_sequence_(first_sequence) {}
+  View(std::optional<uint64_t> first_sequence, std::vector<ActorId> were_in_view);
 
   // `interest` is checked.
   void Look(std::shared_ptr<const Interest> interest, std::shared_ptr<PoseCoder> coder);
@@ -68,7 +68,6 @@ class View {
     ActorId id{};
     uint32_t index = 0;  // In the frame, or kGone.
     Fate fate = Fate::kWaits;
-    bool is_new = true;
     uint16_t bytes = 0;  // Of its last update, roughly.
     float priority = 0;
     std::shared_ptr<const Snapshot> held{};  // Null until it has entered.
@@ -81,8 +80,8 @@ class View {
   void Review(Round& round);
   void Ration(Round& round);
   float Urgency(const ActorView& actor) const;
-  void WriteRecords(Round& round);
-  void WriteRecord(Seen& seen, wire::FrameWriter& writer);
+  void WriteRecords(Round& round, bool all_windows);
+  bool WriteRecord(Seen& seen, wire::FrameWriter& writer);
   uint64_t GatherEvents(Round& round);
   void ForgetUnusedSchemas();
 
@@ -93,12 +92,13 @@ class View {
   std::optional<Tick> tick_;                                    // Of the last frame.
   Time time_{};
   std::optional<uint64_t> next_sequence_;
+  bool was_deaf_ = false;      // Its last frame had no events, so it knows no windows.
   bool cast_changed_ = false;  // In this frame, someone entered or left.
 
   // In bytes.
   double allowance_ = 0;  // Below zero after a frame that was larger than foreseen.
   double grant_ = 0;      // For this frame.
-  size_t pose_bytes_ = 0;
+  size_t record_bytes_ = 0;
   size_t entry_bytes_ = 128;  // Of the last actor that entered.
 };
 

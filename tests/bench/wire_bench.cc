@@ -54,7 +54,7 @@ class Sender {
 
   test::GaitCrowd crowd_;
   std::shared_ptr<const wire::Schema> schema_;
-  std::vector<wire::Root> roots_{kActors};
+  std::vector<Placement> roots_{kActors};
   std::vector<Pose> poses_{kActors};
   std::vector<wire::ActorState> sent_{kActors};
   wire::ActorState state_;

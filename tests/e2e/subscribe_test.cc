@@ -117,7 +117,11 @@ TEST_F(RawSubscribe, ARequestThatMakesNoSenseEndsTheStreamWithItsReason) {
   for (const auto& [first, second, reason] : cases) {
     Call call(*stub_, first);
     if (!second.empty()) call.Send(second);
-    EXPECT_THAT(call.End().error_message(), HasSubstr(reason)) << first << second;
+    const grpc::Status status = call.End();
+    EXPECT_THAT(status.error_message(), HasSubstr(reason)) << first << second;
+    EXPECT_EQ(status.error_code(),
+              reason == "no world 'v'" ? grpc::NOT_FOUND : grpc::INVALID_ARGUMENT)
+        << reason;
   }
   grpc::ClientContext context;
   EXPECT_EQ(stub_->GetPack(&context, Text("hash: 1"))->Finish().error_code(), grpc::NOT_FOUND);
@@ -142,6 +146,29 @@ TEST_F(RawSubscribe, ALargeFrameComesInPartsWithinTheStockLimit) {
   }
   EXPECT_EQ(parts, 5);
   EXPECT_EQ(decoder_.actors().size(), kActors);
+}
+
+TEST_F(RawSubscribe, ASkeletonLargerThanAMessageGoesOnInTheNext) {
+  v1::CreateAssetRequest create;
+  create.set_name("wordy");
+  for (int i = 0; i < 4096; ++i)
+    create.mutable_skeleton()->add_joints()->set_name(fmt::format("{:0256}", i));
+  Must(client_.CreateAsset(create));
+  Must(Do(1, "spawn { asset: 'wordy' }"));
+  Step();
+  Call call(*stub_, "open { world: 'w' interest { all: true } }");
+  call.Next();
+  bool continued = false;
+  for (bool more = true; more;) {
+    const v1::StreamFrame frame = call.Next().frame();
+    EXPECT_LE(frame.poses().size(), 1U << 20);
+    continued |= frame.poses_continue();
+    more = frame.more();
+  }
+  EXPECT_TRUE(continued);
+  client::Subscription subscription = client_.Subscribe(Text("world: 'w' interest { all: true }"));
+  Must(subscription.Next());
+  EXPECT_EQ(subscription.Find(1)->skeleton().joints_size(), 4096);
 }
 
 class ImpatientDaemon : public RawSubscribe {

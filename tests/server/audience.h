@@ -74,7 +74,7 @@ class Audience : public ::testing::Test {
   static constexpr uint32_t kTickRate = 10;
 
   explicit Audience(WallClock::duration patience = std::chrono::hours(1))
-      : broadcast_(std::make_shared<Broadcast>(WorldSettings{"w", kTickRate, true}, Time(), log_,
+      : broadcast_(std::make_shared<Broadcast>(kTickRate, log_,
                                                Broadcast::Services{worker_, packs_, patience})) {
     Step();
   }

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "engine/core/dice.h"
+#include "engine/format/character_graph.h"
 #include "engine/pose/evaluator.h"
 #include "tests/server/audience.h"
 
@@ -167,7 +168,7 @@ TEST_F(Audience, AStalledSubscriberSkipsPosesKeepsEveryEventAndDelaysNobody) {
 
 TEST_F(Audience, AcknowledgingWithoutReadingOpensNoWindow) {
   Viewer& viewer = Join({.interest = {.all = true}, .window = 2});
-  viewer.backlog = 2;
+  viewer.backlog = 3;
   Step(5);
   EXPECT_THAT(viewer.ticks, ElementsAre(1));
 }
@@ -234,6 +235,63 @@ TEST_F(Audience, EventsAloneCannotStarveThePoses) {
   Step(300);
   EXPECT_EQ(viewer.decoder.actors().size(), 100U);
   EXPECT_EQ(viewer.events.size(), frame_->end_sequence() - 1);
+}
+
+TEST_F(Audience, ABudgetTooSmallForTheHeadersStarvesNobodyAndWindowsComeWithEachEntry) {
+  for (uint64_t id = 1; id <= 3; ++id) Spawn(id);
+  Step();
+  Viewer& viewer = Watch({.all = true, .bytes_per_second = 50});
+  EXPECT_EQ(viewer.news.front(), '+');
+  EXPECT_THAT(viewer.with_windows, ElementsAre(std::stoull(viewer.news)));
+  Step(300);
+  for (uint64_t id = 1; id <= 3; ++id) EXPECT_GT(viewer.updates[id].back(), 270U);
+}
+
+TEST_F(Audience, ResumingBringsTheLastEventsOfThoseThatWereInView) {
+  Spawn(1);
+  Spawn(2, 5.5);
+  Spawn(3, 5.5);
+  Step();
+  const uint64_t cursor = frame_->end_sequence();
+  Do(1, command::Despawn{});
+  Step();
+  const Viewer& viewer = Join({.interest = {.area = Area{{}, 5, 1}},
+                               .first_sequence = cursor,
+                               .were_in_view = {ActorId{2}, ActorId{1}}});
+  EXPECT_EQ(viewer.news, "+2");
+  ASSERT_EQ(viewer.events.size(), 1U);
+  EXPECT_TRUE(viewer.events[0].actor == ActorId{1} && viewer.events[0].what.interrupted);
+}
+
+TEST_F(Audience, AScaleThatWobblesBringsNoNewSchemaAndOneThatDoublesDoes) {
+  Spawn(1);
+  const Viewer& viewer = Watch({.all = true});
+  Step();
+  for (const float scale : {1.18F, 1.2F, 1.18F, 1.2F, 2.0F}) {
+    Do(1, command::Place{{.scale = scale}});
+    Step();
+    EXPECT_EQ(viewer.news, scale < 2 ? "1" : "+1");
+  }
+}
+
+TEST_F(Audience, TheBoundHoldsAtASocketFarFromItsJoint) {
+  const auto graph = Must(
+      character::ReadGraphDocument("g", "sockets: {tip: {joint: dot, translation: [0, 0, 20]}}"));
+  world_.SetLibrary(
+      std::make_shared<Library>(Library{{"dot", Must(Bobbers()->at("dot")->WithGraph(graph))}}));
+  Spawn(1);
+  const Viewer& viewer = Join({.error = 0.01, .interest = {.all = true}});
+  for (int tick = 1; tick <= 20; ++tick) {
+    const Quat turn = AxisAngle(kAxisY, 0.1 * tick);
+    Do(1, command::Place{{.rotation = turn}});
+    Step();
+    Transform local;
+    viewer.decoder.Find(1)->LocalPose({&local, 1});
+    const DVec3 tip =
+        viewer.decoder.Find(1)->root().Point(TransformPoint(ToAffine(local), {0, 0, 20}));
+    const Vec3 want = turn * TransformPoint(Evaluate(frame_->recipe(0)).model[0], {0, 0, 20});
+    EXPECT_LE(glm::distance(tip, DVec3(want)), 0.01);
+  }
 }
 
 TEST_F(Audience, ANewVersionOfAnAssetEntersAfreshAndItsSchemasIdIsUsedAgain) {

@@ -50,7 +50,7 @@ void GaitCrowd::Step() {
   world_.Step(frame_);
 }
 
-wire::Root GaitCrowd::root(size_t index) const {
+Placement GaitCrowd::root(size_t index) const {
   const size_t row = index / 25;
   const DVec3 home(2.0 * static_cast<double>(index % 25), 0, 2.0 * static_cast<double>(row));
   if (!options_.moving) return {.position = home};

@@ -34,7 +34,7 @@ class GaitCrowd {
   void Step();
 
   const Frame& frame() const { return frame_; }
-  wire::Root root(size_t index) const;
+  Placement root(size_t index) const;
   Pose pose(size_t index) const { return Evaluate(frame_.recipe(index)); }
 
  private:

@@ -15,10 +15,19 @@ TEST(Bits, FillBytesFromTheLowestBit) {
   out.Write(0b101, 3);
   out.WriteExpGolomb(5);  // 6 is 110: two zeros, a one, and then 0 and 1.
   out.WriteVarint(300);
-  out.WriteRice(6, 2);  // A zero, a one, and then 0 and 1.
+  out.Write(0b1010, 4);
   EXPECT_EQ(out.bits_written(), 28);
   out.Align();
   EXPECT_EQ(bytes, (Bytes{0b1010'0101, 0xAC, 0x02, 0b1010}));
+}
+
+TEST(Bits, PaddingMustBeZeros) {
+  for (const uint8_t byte : {0b0000'0101, 0b1000'0101}) {
+    BitReader in({&byte, 1});
+    in.Read(3);
+    in.Align();
+    EXPECT_EQ(in.failed(), byte > 7);
+  }
 }
 
 TEST(Bits, NumbersOfEverySizeComeBack) {
@@ -30,7 +39,6 @@ TEST(Bits, NumbersOfEverySizeComeBack) {
   for (int order = 0; order < 32; ++order) {
     for (const uint32_t number : numbers) {
       out.WriteExpGolomb(number, order);
-      out.WriteRice(number, order);
       out.WriteSignedVarint(static_cast<int64_t>(uint64_t{number} << (order + 1)));
     }
   }
@@ -39,7 +47,6 @@ TEST(Bits, NumbersOfEverySizeComeBack) {
   for (int order = 0; order < 32; ++order) {
     for (const uint32_t number : numbers) {
       ASSERT_EQ(in.ReadExpGolomb(order), number);
-      ASSERT_EQ(in.ReadRice(order), number);
       ASSERT_EQ(in.ReadSignedVarint(), static_cast<int64_t>(uint64_t{number} << (order + 1)));
     }
   }

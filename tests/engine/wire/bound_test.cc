@@ -8,6 +8,7 @@
 
 #include "engine/format/import.h"
 #include "engine/pose/vector_target.h"
+#include "engine/wire/codes.h"
 #include "engine/wire/pose_error.h"
 #include "tests/engine/wire/pose_link.h"
 #include "tests/support/corpus.h"
@@ -20,7 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using wire::ActorState;
-using wire::Root;
 
 constexpr std::array kErrors = {0.0001, 0.001, 0.01};
 
@@ -30,7 +30,7 @@ std::vector<Transform> RandomTurns(std::mt19937& random, const Skeleton& skeleto
   return local;
 }
 
-Root RandomRoot(std::mt19937& random, float scale = 1) {
+Placement RandomRoot(std::mt19937& random, float scale = 1) {
   return {DVec3(RandomVector(random, 1)) * 50'000.1, RandomRotation(random), scale};
 }
 
@@ -72,6 +72,9 @@ int ExpectClipsWithinBound(const SourceAsset& asset, float scale) {
     double worst = 0;
     for (const std::vector<Transform>& local : poses) {
       worst = std::max(worst, link.Send({.root = RandomRoot(random, scale), .local = local}));
+      if (RigSize(skeleton.rest_model()) * scale < 3 && error >= 0.001) {
+        EXPECT_LT(link.sent().form, ActorState::kFloats);
+      }
     }
     EXPECT_LE(worst, error);
   }
@@ -151,7 +154,7 @@ TEST(Bound, HoldsForHostileRigsAndPoses) {
                                    .probes = {{joint, RandomVector(random, rig.Magnitude(1))}},
                                    .scale_class = seed % 5 == 0 ? 0 : wire::ScaleClass(scale)});
     for (int i = 0; i < 20; ++i) {
-      const Root root = RandomRoot(random, scale);
+      const Placement root = RandomRoot(random, scale);
       ASSERT_LE(link.Send({.root = root, .local = rig.Pose()}), error) << "seed " << seed;
       ++forms[link.sent().form];
     }
@@ -168,7 +171,7 @@ TEST(Bound, HoldsOnLongChainsAndAThousandJointsWithoutFloats) {
     for (const double error : {0.001, 0.01}) {
       PoseLink link(skeleton, {.error = error});
       for (int i = 0; i < 5; ++i) {
-        const Root root = RandomRoot(random);
+        const Placement root = RandomRoot(random);
         EXPECT_LE(link.Send({.root = root, .local = RandomTurns(random, *skeleton)}), error);
         EXPECT_LE(link.sent().form, 1);
       }
@@ -193,6 +196,37 @@ TEST(Bound, HoldsOnARopeWhoseJointsAllRoundAlike) {
       if (i % 4 >= 2) local[0].scale.x = 1.5F;
       EXPECT_LE(link.Send({.root = RandomRoot(random), .local = local}), error);
     }
+  }
+}
+
+TEST(Bound, HoldsForADecoderInDoublesWhereAJointIsPosedFarFromItsRest) {
+  std::mt19937 random(7);
+  PoseLink link(Must(Skeleton::Create({"far", {{"j", kNoJoint, {{3000, 0, 0}}}}})),
+                {.error = 1e-4});
+  for (int i = 0; i < 200; ++i) {
+    const Transform local{RandomVector(random, 1)};
+    link.Send({.local = {&local, 1}});
+    const ActorState& state = link.received().state;
+    if (state.form == ActorState::kFloats) {
+      ASSERT_EQ(state.floats[0], local);
+      continue;
+    }
+    const double step = std::ldexp(double{link.schema().slots()[0].translation_step}, -state.form);
+    ASSERT_NEAR(3000 + state.codes[wire::CodeIndex(wire::Part::kTranslation, 0)] * step,
+                local.translation.x, 1e-4);
+  }
+}
+
+TEST(Bound, HoldsForTheRootOfARecipeOnAShallowRig) {
+  std::mt19937 random(8);
+  const auto pole = Must(Skeleton::Create({"pole", {{"top", kNoJoint, {{0, 2, 0}}}}}));
+  const std::vector<Transform> rest = RestPose(*pole);
+  const Step step = Mix{};
+  PoseLink link(pole, {.error = 0.01});
+  for (int i = 0; i < 2000; ++i) {
+    const Placement root = RandomRoot(random, 1.68F);
+    link.Send({.root = root}, {pole.get(), {&step, 1}, {}});
+    ASSERT_LE(PoseError(link.schema(), {}, {root, rest}, {link.received().root(), rest}), 0.01);
   }
 }
 
@@ -224,7 +258,7 @@ TEST(Bound, HoldsFarFromTheOriginWhereAStepCostsNoMore) {
 TEST(Bound, ErrorDoesNotBuildUpOverManyUpdates) {
   PoseLink link(Stick(), {.error = 0.01});
   std::vector<Transform> local = RestPose(*Stick());
-  Root root;
+  Placement root;
   // Each change is far under a step, and all go one way.
   for (int i = 0; i < 5000; ++i) {
     root.position += DVec3(1e-4, 0, 3e-5);

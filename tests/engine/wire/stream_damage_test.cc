@@ -159,7 +159,7 @@ TEST(StreamDamage, EveryTruncationIsRefused) {
 bool IsFinite(const wire::StreamActor& actor) {
   std::vector<Transform> local(actor.schema->skeleton().joints().size());
   actor.LocalPose(local);
-  const wire::Root root = actor.root();
+  const Placement root = actor.root();
   const auto finite = [](double number) { return std::isfinite(number); };
   return finite(root.position.x) && finite(root.position.y) && finite(root.position.z) &&
          posed::IsFinite(root.rotation) && finite(root.scale) &&

@@ -213,7 +213,7 @@ TEST(Stream, AnActorMayChangeBetweenRecipesCodesAndFloats) {
     RecipeBook book;
     book.AddAlone(skeleton, Must(character->Find("wave"))->baked(), kSecond * tick / 60);
     Pose pose = Evaluate(book[0]);
-    const wire::Root root{{tick, 0, 0}, Ry(tick)};
+    const Placement root{{tick, 0, 0}, Ry(tick)};
     const auto choice = random() % 3;
     if (choice != 0) {
       if (choice == 2) pose.local[kRoot].translation.x = 1e8F;

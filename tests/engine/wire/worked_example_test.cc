@@ -20,7 +20,7 @@ TEST(WorkedExample, DecodesAsThePageSays) {
   EXPECT_EQ(actor.schema->asset_version(), 7);
   EXPECT_EQ(actor.schema->error(), 1.0 / 128);
   EXPECT_EQ(actor.schema->skeleton().inverse_binds()[0].origin, Vec3(0, -1, 0));
-  EXPECT_EQ(actor.root(), (wire::Root{.position = {1, 0, 0}}));
+  EXPECT_EQ(actor.root(), (Placement{.position = {1, 0, 0}}));
 
   EXPECT_EQ(Must(decoder.Decode(Hex(kSecondFrame))).time, kSecond / 30);
   Transform joint;

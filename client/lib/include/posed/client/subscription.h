@@ -60,7 +60,7 @@ struct ReceivedFrame {
   std::span<const v1::Event> events;
   uint64_t first_sequence = 0;
   uint64_t end_sequence = 0;
-  // After those events: of each actor that has come into view, and of all if events were lost.
+  // After those events: of each actor that enters, and of all if events were lost.
   std::span<const v1::ActorWindows> open_windows;
   // So many of that range, in view or not, were too old to be kept.
   uint64_t events_lost = 0;
