@@ -4,7 +4,9 @@ posed_library(cli
     asset_messages.cc fields.cc interrupt.cc readers.cc remote.cc replace_file.cc sandbox.cc
     load/driver.cc load/event_tally.cc load/frame_check.cc load/mixer_scenario.cc
     load/pose_audit.cc load/report.cc load/run.cc load/scenario.cc load/stage.cc
-    load/statistics.cc load/subscriber.cc
+    load/capacity.cc load/meter.cc load/pack_folder.cc load/plaza_scenario.cc load/ramp.cc
+    load/statistics.cc load/stroll.cc load/subscribe_tap.cc load/subscriber.cc load/verdict.cc
+    load/view.cc load/watch_tap.cc load/witness.cc
     output/asset_view.cc output/json.cc output/message_json.cc output/progress.cc output/table.cc
     output/event_text.cc output/terminal.cc output/units.cc
     watch/canvas.cc watch/feed.cc watch/figure.cc watch/live_view.cc watch/news.cc

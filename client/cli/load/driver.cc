@@ -11,6 +11,8 @@ namespace {
 // A call waits for its tick, so each batch in flight takes a thread.
 constexpr int kSenders = 16;
 
+constexpr double kLateSeconds = 0.010;
+
 }  // namespace
 
 Driver::Driver(const Stage& stage, const Scenario& scenario, uint64_t seed)
@@ -52,6 +54,7 @@ void Driver::Send(const std::stop_token& stop) {
 
     lock.lock();
     record_.commands += commands;
+    if (Seconds(sent - due) > kLateSeconds) ++record_.late_batches;
     if (!reply) {
       record_.failed_commands.Add(reply.error().message, commands);
       continue;

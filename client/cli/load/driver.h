@@ -20,6 +20,7 @@ class Driver {
     uint64_t commands = 0;
     Faults failed_commands;
     std::vector<Stamp> batches;  // When each was sent, and the tick that shows it.
+    uint64_t late_batches = 0;   // A sender was free, and the tester's machine woke it late.
   };
 
   // Starts at once.

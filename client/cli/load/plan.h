@@ -7,6 +7,17 @@
 
 namespace posed::cli {
 
+// A run fails if it passes one of these.
+struct Thresholds {
+  std::optional<double> latency_ms;  // The 99th percentile.
+  std::optional<double> bytes_per_pose;
+  std::optional<uint64_t> overruns;
+  std::optional<double> missed_percent;
+  std::optional<double> stale_ms;
+
+  bool operator==(const Thresholds&) const = default;
+};
+
 // What a load test is asked to do.
 struct LoadPlan {
   std::string scenario;
@@ -17,10 +28,19 @@ struct LoadPlan {
   std::optional<std::string> asset_file;  // By default, the mannequin.
   std::optional<double> scale;
   std::vector<std::string> clips;
-  uint32_t rate = 0;  // Frames a second. Zero is every tick.
-  std::optional<double> error_mm;
   uint64_t seed = 1;
   bool keep = false;
+
+  double error_mm = 1;
+  uint32_t rate = 0;  // Frames a second. Zero is every tick.
+  double kbits = 0;   // Each subscriber's budget, a second. Zero is none.
+  double radius = 0;  // Metres that a viewer sees. Zero is every actor.
+
+  uint32_t stalled = 0;  // How many of the subscribers.
+  double stall_seconds = 0;
+  std::optional<double> reconnect_every;  // Seconds.
+
+  Thresholds most;
 };
 
 }  // namespace posed::cli

@@ -2,48 +2,69 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
+#include <utility>
 #include <vector>
 
-#include "posed/client/pose.h"
+#include "posed/v1/clip.pb.h"
+#include "posed/v1/graph.pb.h"
+#include "posed/v1/types.pb.h"
 
 namespace posed::cli {
 
-// Compares streamed poses with those that the daemon gives when asked. Only the current tick can be
-// asked for, and nobody knows which ticks a subscriber will get, or when. So both sides hand in the
-// same actor for every tick that they see, and whichever comes first waits for the other.
+// Compares streamed poses with the daemon's own floats for the same actor and tick. Floats for all
+// would cost more than the load itself, so it follows a small panel of actors at a time. Nobody
+// knows which ticks a subscriber will get, or when: both sides hand in the panel's poses, and
+// whichever comes first waits for the other.
 //
 // Any thread may call any method.
 class PoseAudit {
  public:
-  using Model = std::vector<client::Matrix>;
+  struct Streamed {
+    v1::Placement placement;
+    v1::Pose pose;  // In SPACE_LOCAL.
+  };
 
   struct Findings {
     uint64_t compared = 0;
-    // Metres, at a joint or at a point 3 cm along one of its axes.
+    // Metres in world space: at a joint, 3 cm either way along one of its axes, or at a socket.
     std::optional<double> largest_error;
+    uint64_t inexact = 0;  // Local poses that differ from the daemon's in any bit.
   };
 
-  explicit PoseAudit(uint32_t actors) : actors_(actors) {}
+  // Both must outlive it.
+  PoseAudit(const v1::Skeleton& skeleton, const v1::Graph& graph)
+      : skeleton_(skeleton), graph_(graph) {}
 
-  // The actor to hand in. It stays the same for a few ticks, so that the asker can guess it.
-  uint64_t ActorAt(uint64_t tick) const;
+  // Subscribers name actors that they are being sent, so that the panel is not out of their sight.
+  void Nominate(uint64_t actor);
 
-  void AddReference(uint64_t tick, Model model);
-  void AddStreamed(uint64_t tick, Model model);
+  // Makes up to `size` of the latest nominees the panel from `tick` on, and returns them.
+  std::vector<uint64_t> Appoint(uint64_t tick, size_t size);
+
+  std::vector<uint64_t> PanelAt(uint64_t tick) const;
+
+  // `pose` is in SPACE_LOCAL and SPACE_WORLD.
+  void AddReference(uint64_t tick, uint64_t actor, v1::Pose pose);
+  void AddStreamed(uint64_t tick, uint64_t actor, Streamed streamed);
 
   Findings findings() const;
 
  private:
-  // These want the lock.
-  void Compare(const Model& reference, const Model& streamed);
-  void Forget();
+  using Key = std::pair<uint64_t, uint64_t>;  // The tick and the actor.
 
-  uint32_t actors_;
+  // Without the lock.
+  void Compare(const v1::Pose& reference, const Streamed& streamed);
+
+  const v1::Skeleton& skeleton_;
+  const v1::Graph& graph_;
   mutable std::mutex mutex_;
-  std::map<uint64_t, Model> references_;
-  std::multimap<uint64_t, Model> early_;  // Streamed poses newer than every reference.
+  std::vector<uint64_t> nominees_;                    // Oldest first.
+  std::map<uint64_t, std::vector<uint64_t>> panels_;  // By first tick.
+  std::map<Key, std::shared_ptr<const v1::Pose>> references_;
+  std::multimap<Key, Streamed> early_;  // Streamed poses newer than every reference.
   Findings findings_;
 };
 

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
 #include <thread>
 
 #include "client/cli/interrupt.h"
 #include "client/cli/load/driver.h"
+#include "client/cli/load/pack_folder.h"
 #include "client/cli/load/scenario.h"
 #include "client/cli/load/subscriber.h"
+#include "client/cli/load/witness.h"
 #include "client/cli/output/progress.h"
 #include "client/cli/output/units.h"
 #include "client/cli/remote.h"
@@ -17,27 +20,19 @@ namespace {
 
 constexpr int kSpawnCommandsPerBatch = 4000;
 constexpr auto kPoll = std::chrono::milliseconds(20);
+constexpr double kSecondsPerSample = 0.25;
 
 // How long subscribers get for their first frame, and to catch up at the end.
 constexpr double kGraceSeconds = 10;
 
-using Subscribers = std::deque<Subscriber>;
+// Of the time that a stall leaves, this much comes before it.
+constexpr double kShareBeforeStall = 0.5;
 
 // Until `done`, the deadline or an interrupt.
 void Wait(Clock::time_point deadline, const std::function<bool()>& done) {
   while (!done() && !Interrupted() && Clock::now() < deadline) {
     std::this_thread::sleep_until(std::min(Clock::now() + kPoll, deadline));
   }
-}
-
-bool AllReached(const Subscribers& subscribers, uint64_t tick) {
-  return std::ranges::all_of(subscribers, [&](const Subscriber& one) { return one.Reached(tick); });
-}
-
-Traffic TotalTraffic(const Subscribers& subscribers) {
-  Traffic total;
-  for (const Subscriber& subscriber : subscribers) total.Add(subscriber.traffic());
-  return total;
 }
 
 Status Populate(const LoadPlan& plan, const Stage& stage, Scenario& scenario) {
@@ -64,84 +59,183 @@ Status Populate(const LoadPlan& plan, const Stage& stage, Scenario& scenario) {
   return {};
 }
 
-// Asks for a pose twice a tick, so that few ticks go by without one. A call that fails is let go:
-// the driver's will too, and say why.
-void FetchReferences(const std::stop_token& stop, const Stage& stage, PoseAudit& audit) {
-  uint64_t tick = 0;
-  while (!stop.stop_requested()) {
-    const Clock::time_point next = After(Clock::now(), 0.5 / stage.tick_rate());
-    const uint64_t actor = audit.ActorAt(tick + 1);
-    if (const auto reply = GetPose(stage.client(), stage.name(), actor, v1::SPACE_MODEL)) {
-      tick = reply->tick();
-      PoseAudit::Model model;
-      for (int joint = 0;; ++joint) {
-        const auto matrix = client::JointMatrix(reply->pose(), v1::SPACE_MODEL, joint);
-        if (!matrix) break;
-        model.push_back(*matrix);
-      }
-      if (audit.ActorAt(tick) == actor) audit.AddReference(tick, std::move(model));
+Status StartActors(const LoadPlan& plan, const Stage& stage, const Scenario& scenario) {
+  for (uint64_t next = 1; next <= plan.actors && !Interrupted();) {
+    client::Batch batch;
+    while (next <= plan.actors && batch.size() < kSpawnCommandsPerBatch) {
+      scenario.Start(next++, batch);
     }
-    std::this_thread::sleep_until(next);
+    if (batch.size() == 0) break;
+    POSED_TRY(CheckOutcomes(POSED_TRY(Answer(stage.client().Apply(stage.name(), std::move(batch))))));
   }
+  return {};
 }
 
-// Counts traffic for the planned time, or until a stream breaks. Returns the seconds that passed.
-double CountTraffic(const LoadPlan& plan, Subscribers& subscribers) {
-  Progress progress;
-  const Clock::time_point start = Clock::now();
-  for (Subscriber& subscriber : subscribers) subscriber.SetCounting(true);
-  Wait(After(start, plan.seconds), [&] {
-    const Traffic traffic = TotalTraffic(subscribers);
-    const double seconds = Seconds(Clock::now() - start);
-    progress.Show(fmt::format("{:.0f} of {:g} s: {}, {}, {}", seconds, plan.seconds,
-                              Counted(traffic.frames, "frame"), Bytes(traffic.bytes),
-                              Counted(traffic.decode_errors.count, "decode error")),
-                  static_cast<uint64_t>(100 * seconds / plan.seconds), 100);
-    return traffic.broken_streams.count > 0;
-  });
-  for (Subscriber& subscriber : subscribers) subscriber.SetCounting(false);
-  return Seconds(Clock::now() - start);
+void Note(Memory& memory, const Gauges& gauges) {
+  if (!gauges.daemon) return;
+  memory.after = gauges.daemon->resident_bytes();
+  if (!memory.before) memory.before = memory.after;
+  memory.peak = std::max(memory.peak, memory.after);
 }
 
-Result<LoadReport> Measure(const LoadPlan& plan, const Stage& stage, const Scenario& scenario) {
-  PoseAudit audit(plan.actors);
-  Subscribers subscribers;
-  std::jthread asker;
-  if (plan.subscribers > 0)
-    asker = std::jthread(FetchReferences, std::cref(stage), std::ref(audit));
-  while (subscribers.size() < plan.subscribers) subscribers.emplace_back(plan, stage, audit);
-  Wait(After(Clock::now(), kGraceSeconds), [&] { return AllReached(subscribers, 0); });
+// The subscribers of one run on a world that is ready, and what is learnt from them.
+class Run {
+ public:
+  Run(const LoadPlan& plan, const Stage& stage, const PackFolder& packs)
+      : plan_(plan),
+        stage_(stage),
+        streams_(stage.client().address(), {.pack_folder = packs.path()}),
+        witness_(plan, stage),
+        report_{.world = stage.name(),
+                .joints = stage.skeleton().joints_size(),
+                .tick_rate = stage.tick_rate()} {}
 
-  LoadReport report{.world = stage.name(), .joints = stage.skeleton().joints_size()};
-  const v1::World before = POSED_TRY(GetWorld(stage.client(), stage.name()));
-  Driver driver(stage, scenario, plan.seed);
-  report.seconds = CountTraffic(plan, subscribers);
-  driver.Stop();
-  const v1::World after = POSED_TRY(GetWorld(stage.client(), stage.name()));
-  const Driver::Record sent = driver.Finish();
+  Result<LoadReport> Measure(const Scenario& scenario) {
+    Connect();
+    POSED_TRY(StartActors(plan_, stage_, scenario));
+    const v1::World before = POSED_TRY(GetWorld(stage_.client(), stage_.name()));
+    Driver driver(stage_, scenario, plan_.seed);
+    CountTraffic();
+    driver.Stop();
+    const v1::World after = POSED_TRY(GetWorld(stage_.client(), stage_.name()));
+    const Driver::Record sent = driver.Finish();
 
-  // Leaving out the batches whose frames are still on their way would flatter the latency.
-  uint64_t last_tick = 0;
-  for (const Stamp& batch : sent.batches) last_tick = std::max(last_tick, batch.tick);
-  Wait(After(Clock::now(), kGraceSeconds), [&] {
-    return subscribers.empty() ||
-           (AllReached(subscribers, last_tick) && audit.findings().compared > 0);
-  });
+    // Leaving out the batches whose frames are still on their way would flatter the latency.
+    uint64_t last_tick = after.tick();
+    for (const Stamp& batch : sent.batches) last_tick = std::max(last_tick, batch.tick);
+    Wait(After(Clock::now(), kGraceSeconds), [&] {
+      return subscribers_.empty() ||
+             (AllReached(last_tick) && witness_.poses().findings().compared > 0);
+    });
 
-  report.ticks = after.tick() - before.tick();
-  report.tick_overruns = after.tick_overruns() - before.tick_overruns();
-  report.tick_seconds = after.tick_seconds();
-  report.batches = sent.batches.size();
-  report.commands = sent.commands;
-  report.failed_commands = sent.failed_commands;
-  report.traffic = TotalTraffic(subscribers);
-  report.audit = audit.findings();
-  for (const Subscriber& subscriber : subscribers) {
-    AddLatencies(sent.batches, subscriber.arrivals(), report.latencies_ms);
+    report_.ticks = after.tick() - before.tick();
+    report_.tick_overruns = after.tick_overruns() - before.tick_overruns();
+    report_.tick_seconds = after.tick_seconds();
+    report_.tick_seconds_max = std::max(report_.tick_seconds_max, after.tick_seconds());
+    report_.batches = sent.batches.size();
+    report_.late_batches = sent.late_batches;
+    report_.commands = sent.commands;
+    report_.failed_commands = sent.failed_commands;
+    report_.audit = witness_.poses().findings();
+    for (const Subscriber& subscriber : subscribers_) {
+      Gather(subscriber);
+      if (subscriber.stalled()) continue;
+      const std::vector<Stamp> arrivals = subscriber.arrivals();
+      AddLatencies(sent.batches, arrivals, report_.latencies_ms);
+      AddAttendance(arrivals, before.tick(), after.tick(), plan_.rate, stage_.tick_rate(),
+                    report_.attendance);
+    }
+    std::ranges::sort(report_.latencies_ms);
+    return std::move(report_);
   }
-  std::ranges::sort(report.latencies_ms);
-  return report;
-}
+
+ private:
+  bool AllReached(uint64_t tick) const {
+    return std::ranges::all_of(subscribers_, [&](const auto& one) { return one.Reached(tick); });
+  }
+
+  void Connect() {
+    Progress progress;
+    progress.Show("Connecting " + Counted(plan_.subscribers, "subscriber"));
+    PoseAudit& audit = witness_.poses();
+    for (uint32_t number = 0; number < plan_.subscribers && !Interrupted(); ++number) {
+      subscribers_.emplace_back(plan_, stage_, witness_.events(),
+                                plan_.encoding == "float"
+                                    ? MakeWatchTap(plan_, stage_, audit)
+                                    : MakeSubscribeTap(plan_, stage_, audit, streams_, number));
+    }
+    Wait(After(Clock::now(), kGraceSeconds), [&] { return AllReached(0); });
+  }
+
+  // For the planned time, or until a stream breaks.
+  void CountTraffic() {
+    Progress progress;
+    const Gauges first = ReadGauges(stage_.client());
+    Note(report_.memory, first);
+    const Clock::time_point start = Clock::now();
+    for (Subscriber& subscriber : subscribers_) subscriber.Enter(Subscriber::Phase::kMeasured);
+    double next_sample = 0;
+    Wait(After(start, plan_.seconds), [&] {
+      const double seconds = Seconds(Clock::now() - start);
+      Disturb(seconds);
+      if (seconds < next_sample || seconds >= plan_.seconds) return false;
+      next_sample = seconds + kSecondsPerSample;
+      return !Sample(first, seconds, progress);
+    });
+    for (Subscriber& subscriber : subscribers_) subscriber.Enter(Subscriber::Phase::kOver);
+    report_.seconds = Seconds(Clock::now() - start);
+
+    const Gauges last = ReadGauges(stage_.client());
+    Note(report_.memory, last);
+    if (report_.stall.stalled > 0) report_.stall.memory.after = report_.memory.after;
+    report_.usage = UsageBetween(first, last, stage_.client().address());
+  }
+
+  // Starts the faults that are due.
+  void Disturb(double seconds) {
+    const uint32_t to_stall = std::min<size_t>(plan_.stalled, subscribers_.size());
+    if (report_.stall.stalled < to_stall &&
+        seconds >= kShareBeforeStall * (plan_.seconds - plan_.stall_seconds)) {
+      Note(report_.stall.memory, ReadGauges(stage_.client()));
+      stall_end_ = After(Clock::now(), plan_.stall_seconds);
+      while (report_.stall.stalled < to_stall) {
+        subscribers_[report_.stall.stalled++].Stall(stall_end_);
+      }
+    }
+    if (!plan_.reconnect_every) return;
+    const double due = *plan_.reconnect_every * static_cast<double>(report_.storms + 1);
+    if (seconds < due || due >= plan_.seconds) return;
+    ++report_.storms;
+    for (Subscriber& subscriber : subscribers_) subscriber.Reconnect();
+  }
+
+  // Says whether the streams still hold.
+  bool Sample(const Gauges& first, double seconds, Progress& progress) {
+    const Gauges gauges = ReadGauges(stage_.client());
+    Note(report_.memory, gauges);
+    if (gauges.time < stall_end_) Note(report_.stall.memory, gauges);
+    const double tick_seconds =
+        GetWorld(stage_.client(), stage_.name()).value_or(v1::World()).tick_seconds();
+    report_.tick_seconds_max = std::max(report_.tick_seconds_max, tick_seconds);
+
+    Traffic traffic;
+    for (const Subscriber& subscriber : subscribers_) traffic.Add(subscriber.traffic());
+    const Usage usage = UsageBetween(first, gauges, stage_.client().address());
+    const uint64_t faults =
+        traffic.decode_errors.count + traffic.events_lost() + traffic.events_duplicated;
+    progress.Show(
+        fmt::format("{:.0f} of {:g} s: {}, {}, tick {:.1f} ms, cores {:.1f} + {:.1f} own, {}",
+                    seconds, plan_.seconds, Counted(faults, "fault"),
+                    Bytes(traffic.measured.bytes), tick_seconds * 1000,
+                    usage.daemon_cores.value_or(0), usage.tester_cores,
+                    Counted(traffic.measured.frames, "frame")),
+        static_cast<uint64_t>(100 * seconds / plan_.seconds), 100);
+    return traffic.broken_streams.count == 0;
+  }
+
+  void Gather(const Subscriber& subscriber) {
+    const Traffic traffic = subscriber.traffic();
+    report_.traffic.Add(traffic);
+    report_.most_kbits = std::max(report_.most_kbits.value_or(0),
+                                  0.008 * PerSecond(traffic.measured.bytes, report_.seconds));
+    report_.busiest_reader_cores =
+        std::max(report_.busiest_reader_cores, subscriber.cpu_seconds() / report_.seconds);
+    if (const std::optional<Recovery> recovery = subscriber.recovery()) {
+      StallReport& stall = report_.stall;
+      ++stall.recovered;
+      stall.frames_to_current = std::max(stall.frames_to_current.value_or(0), recovery->frames);
+      stall.seconds_to_current = std::max(stall.seconds_to_current.value_or(0), recovery->seconds);
+    }
+  }
+
+  const LoadPlan& plan_;
+  const Stage& stage_;
+  client::Client streams_;
+  Witness witness_;
+  std::deque<Subscriber> subscribers_;
+  Clock::time_point stall_end_;
+  LoadReport report_;
+};
 
 }  // namespace
 
@@ -151,7 +245,11 @@ Result<LoadReport> RunLoad(const std::string& server, const LoadPlan& plan) {
   const std::unique_ptr<Scenario> scenario = POSED_TRY(MakeScenario(plan, stage));
   POSED_TRY(Populate(plan, stage, *scenario));
   if (Interrupted()) return Fail(ErrorCode::kAborted, "interrupted");
-  return Measure(plan, stage, *scenario);
+  PackFolder packs;
+  if (plan.encoding == "recipe") POSED_TRY(packs.Make());
+  LoadReport report = POSED_TRY(Run(plan, stage, packs).Measure(*scenario));
+  report.pack_bytes = packs.Bytes();
+  return report;
 }
 
 }  // namespace posed::cli

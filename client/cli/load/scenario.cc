@@ -18,7 +18,7 @@ struct Kind {
 };
 
 constexpr std::array kKinds{Kind{"mixer", MakeMixerScenario}, Kind{"graph", MakeGraphScenario},
-                            Kind{"matching", MakeMatchingScenario}};
+                            Kind{"matching", MakeMatchingScenario}, Kind{"plaza", MakePlazaScenario}};
 
 }  // namespace
 

@@ -25,6 +25,9 @@ class Scenario {
   // Takes the handle in the result of each of those commands.
   virtual void Spawned(uint64_t actor, std::span<const uint32_t> handles) = 0;
 
+  // Adds any commands that set one actor going, just before the first batch.
+  virtual void Start(uint64_t /*actor*/, client::Batch& /*batch*/) const {}
+
   // The batch of that number, counting from 0. Several threads call this at once, and batches may
   // overtake each other.
   virtual client::Batch Drive(uint64_t number) const = 0;
@@ -39,6 +42,7 @@ Result<std::unique_ptr<Scenario>> MakeScenario(const LoadPlan& plan, const Stage
 Result<std::unique_ptr<Scenario>> MakeMixerScenario(const LoadPlan& plan, const Stage& stage);
 Result<std::unique_ptr<Scenario>> MakeGraphScenario(const LoadPlan& plan, const Stage& stage);
 Result<std::unique_ptr<Scenario>> MakeMatchingScenario(const LoadPlan& plan, const Stage& stage);
+Result<std::unique_ptr<Scenario>> MakePlazaScenario(const LoadPlan& plan, const Stage& stage);
 
 // Adds the command that spawns an actor at its place in a square crowd.
 v1::Spawn& SpawnOnGrid(const LoadPlan& plan, const Stage& stage, uint64_t actor,

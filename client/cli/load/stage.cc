@@ -45,7 +45,10 @@ Status Stage::ChooseClips(const v1::GetAssetResponse& asset) {
   if (known.empty()) return NotFound("it has no clips to play");
 
   std::vector<std::string_view> wanted(plan_.clips.begin(), plan_.clips.end());
-  if (wanted.empty() && !plan_.asset_file) wanted = {"idle", "walk", "run"};
+  if (wanted.empty() && !plan_.asset_file) {
+    wanted = {"walk", "run"};
+    if (plan_.scenario != "plaza") wanted.insert(wanted.begin(), "idle");
+  }
   if (wanted.empty())
     std::copy_n(known.begin(), std::min(known.size(), kDefaultClips), std::back_inserter(wanted));
   for (const std::string_view name : wanted) {
