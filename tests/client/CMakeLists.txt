@@ -9,6 +9,11 @@ posed_test(posectl
   LIBRARIES posed::accad posed::cli posed::demo nlohmann_json::nlohmann_json)
 add_dependencies(posectl_test posed posectl)
 
+posed_test(load
+  SOURCES load_checks_test.cc load_judgement_test.cc load_test.cc
+  LIBRARIES posed::cli nlohmann_json::nlohmann_json)
+add_dependencies(load_test posed posectl)
+
 posed_test(script
   SOURCES script_test.cc
   LIBRARIES nlohmann_json::nlohmann_json)

@@ -44,9 +44,8 @@ LoadPlan PlanOf(const Arguments& arguments) {
   plan.radius = arguments.radius.value_or(viewers ? kViewerRadius : 0);
   // Something has to end a ramp. The overruns are one tick in sixty.
   if (!arguments.ramp.empty() && plan.most == Thresholds()) {
-    plan.most = {.latency_ms = 100,
-                 .overruns = static_cast<uint64_t>(plan.seconds),
-                 .missed_percent = 1};
+    plan.most = {
+        .latency_ms = 100, .overruns = static_cast<uint64_t>(plan.seconds), .missed_percent = 1};
   }
   return plan;
 }
@@ -87,8 +86,9 @@ void AddStreamFlags(Command& command, Arguments& arguments) {
                    "Each subscriber's kbit/s, or 0 for any (default: 256 in a plaza, else 0)");
   command.Optional("--radius M", Number(arguments.radius, 0.1, 1e5),
                    "How many metres a viewer of the plaza sees (default: 20)");
-  command.Rule([&] { return arguments.floats() || (plan.error_mm >= 0.01 && plan.error_mm <= 1000); },
-               "--error-mm is from 0.01 to 1000 for compact and recipe streams");
+  command.Rule(
+      [&] { return arguments.floats() || (plan.error_mm >= 0.01 && plan.error_mm <= 1000); },
+      "--error-mm is from 0.01 to 1000 for compact and recipe streams");
   command.Rule([&] { return !arguments.radius || arguments.plaza(); },
                "--radius is for --scenario plaza");
   command.Rule(

@@ -79,13 +79,13 @@ Json CapacityJson(const RampPlan& ramp, const Capacity& capacity) {
   const Trial& limit = capacity.smallest_failed ? capacity.trials[*capacity.smallest_failed] : none;
   Json json = ReportJson(shown.plan, *shown.report);
   return json.Set(
-      "ramp",
-      Json::Object({{"of", ramp.what},
-                    {"max", ramp.most},
-                    {"capacity", capacity.largest_passed ? std::optional(shown.size) : std::nullopt},
-                    {"ended_by", NamesOf(limit.misses)},
-                    {"bottleneck", Json::Array(TesterLimits(limit))},
-                    {"trials", trials}}));
+      "ramp", Json::Object(
+                  {{"of", ramp.what},
+                   {"max", ramp.most},
+                   {"capacity", capacity.largest_passed ? std::optional(shown.size) : std::nullopt},
+                   {"ended_by", NamesOf(limit.misses)},
+                   {"bottleneck", Json::Array(TesterLimits(limit))},
+                   {"trials", trials}}));
 }
 
 void PrintCapacity(const RampPlan& ramp, const Capacity& capacity) {

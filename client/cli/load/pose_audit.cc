@@ -64,11 +64,12 @@ client::Matrix ToMatrix(const v1::Placement& placement) {
 
 double WorldError(const v1::Skeleton& skeleton, const v1::Graph& graph, const v1::Pose& reference,
                   const PoseAudit::Streamed& streamed) {
-  client::Result<std::vector<client::Matrix>> joints = client::ComposeModel(skeleton, streamed.pose);
+  client::Result<std::vector<client::Matrix>> joints =
+      client::ComposeModel(skeleton, streamed.pose);
   if (!joints) return kInfinity;
   const client::Matrix root = ToMatrix(streamed.placement);
   double error = 0;
-  for (int index = 0; client::Matrix& got : *joints) {
+  for (int index = 0; client::Matrix & got : *joints) {
     got = {Direction(root, got.x), Direction(root, got.y), Direction(root, got.z),
            Point(root, got.origin)};
     const auto want = client::JointMatrix(reference, v1::SPACE_WORLD, index++);

@@ -66,7 +66,8 @@ Status StartActors(const LoadPlan& plan, const Stage& stage, const Scenario& sce
       scenario.Start(next++, batch);
     }
     if (batch.size() == 0) break;
-    POSED_TRY(CheckOutcomes(POSED_TRY(Answer(stage.client().Apply(stage.name(), std::move(batch))))));
+    POSED_TRY(
+        CheckOutcomes(POSED_TRY(Answer(stage.client().Apply(stage.name(), std::move(batch))))));
   }
   return {};
 }
@@ -205,9 +206,8 @@ class Run {
         traffic.decode_errors.count + traffic.events_lost() + traffic.events_duplicated;
     progress.Show(
         fmt::format("{:.0f} of {:g} s: {}, {}, tick {:.1f} ms, cores {:.1f} + {:.1f} own, {}",
-                    seconds, plan_.seconds, Counted(faults, "fault"),
-                    Bytes(traffic.measured.bytes), tick_seconds * 1000,
-                    usage.daemon_cores.value_or(0), usage.tester_cores,
+                    seconds, plan_.seconds, Counted(faults, "fault"), Bytes(traffic.measured.bytes),
+                    tick_seconds * 1000, usage.daemon_cores.value_or(0), usage.tester_cores,
                     Counted(traffic.measured.frames, "frame")),
         static_cast<uint64_t>(100 * seconds / plan_.seconds), 100);
     return traffic.broken_streams.count == 0;

@@ -18,7 +18,8 @@ struct Kind {
 };
 
 constexpr std::array kKinds{Kind{"mixer", MakeMixerScenario}, Kind{"graph", MakeGraphScenario},
-                            Kind{"matching", MakeMatchingScenario}, Kind{"plaza", MakePlazaScenario}};
+                            Kind{"matching", MakeMatchingScenario},
+                            Kind{"plaza", MakePlazaScenario}};
 
 }  // namespace
 

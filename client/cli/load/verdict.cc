@@ -18,20 +18,20 @@ void AddFaults(const LoadReport& report, std::vector<Miss>& misses) {
   const auto refuse = [&](const Faults& faults, const char* name, std::string_view noun,
                           bool wrong_data) {
     if (faults.count == 0) return;
-    misses.push_back(
-        {name, fmt::format("{}; the first: {}", Counted(faults.count, noun), faults.first),
-         wrong_data});
+    misses.push_back({name,
+                      fmt::format("{}; the first: {}", Counted(faults.count, noun), faults.first),
+                      wrong_data});
   };
   const Traffic& traffic = report.traffic;
   refuse(traffic.decode_errors, "decode_errors", "decode error", true);
   refuse(traffic.broken_streams, "streams_broken", "broken stream", false);
   refuse(report.failed_commands, "commands_failed", "failed command", false);
   if (traffic.events_lost() > 0) {
-    misses.push_back({"events_lost",
-                      fmt::format("{} lost, {} of them silently",
-                                  Counted(traffic.events_lost(), "event"),
-                                  traffic.events_lost_silently),
-                      traffic.events_lost_silently > 0});
+    misses.push_back(
+        {"events_lost",
+         fmt::format("{} lost, {} of them silently", Counted(traffic.events_lost(), "event"),
+                     traffic.events_lost_silently),
+         traffic.events_lost_silently > 0});
   }
   if (traffic.events_duplicated > 0) {
     misses.push_back(
@@ -47,7 +47,8 @@ void AddPoseMisses(const LoadPlan& plan, const LoadReport& report, std::vector<M
   if (report.traffic.measured.frames == 0) {
     misses.push_back({"frames", "no frame came"});
   } else if (!error_mm) {
-    misses.push_back({"poses_compared", "no streamed pose could be compared with the daemon's own"});
+    misses.push_back(
+        {"poses_compared", "no streamed pose could be compared with the daemon's own"});
   } else if (!std::isfinite(*error_mm)) {
     misses.push_back({"--error-mm", "a pose was short or not finite", true});
   } else if (*error_mm > plan.error_mm) {
@@ -105,7 +106,8 @@ std::vector<std::string> TesterLimits(const LoadPlan& plan, const LoadReport& re
   std::vector<std::string> limits;
   const Usage& usage = report.usage;
   const double cores = usage.machine_cores;
-  const double ours = usage.tester_cores + (usage.shared_machine ? usage.daemon_cores.value_or(0) : 0);
+  const double ours =
+      usage.tester_cores + (usage.shared_machine ? usage.daemon_cores.value_or(0) : 0);
   if (usage.tester_cores >= kSaturated * cores) {
     limits.push_back(
         fmt::format("It used {:.2f} of its {} cores.", usage.tester_cores, usage.machine_cores));
@@ -124,8 +126,8 @@ std::vector<std::string> TesterLimits(const LoadPlan& plan, const LoadReport& re
   }
   if (static_cast<double>(report.late_batches) >
       kManyLateBatches * static_cast<double>(report.batches)) {
-    limits.push_back(fmt::format("It woke late to send {} of {} batches.", report.late_batches,
-                                 report.batches));
+    limits.push_back(
+        fmt::format("It woke late to send {} of {} batches.", report.late_batches, report.batches));
   }
   // A storm loses frames by itself.
   const bool daemon_had_room = report.tick_overruns == 0 && usage.daemon_cores &&
