@@ -13,7 +13,7 @@ posed_library(cli
     course/course.cc course/plot.cc load/graph_scenario.cc load/matching_scenario.cc local_asset.cc
     output/graph_view.cc output/graphviz.cc output/matching_view.cc output/stack_view.cc
   PUBLIC posed::asset posed::client posed::convert Threads::Threads
-  PRIVATE posed::demo posed::format)
+  PRIVATE posed::demo posed::format absl::synchronization)
 
 posed_library(script
   SOURCES

@@ -66,11 +66,12 @@ TEST_F(Load, ViewersSeePartOfAPlazaAndItsActorsTakeTurns) {
   // The square is 40 m wide. A circle with its hysteresis holds about 60 actors, and a frame's 267
   // bytes a few poses.
   const json report =
-      Report("plaza --actors 400 --subscribers 3 --seconds 1.5 --radius 8 --kbits 64");
+      Report("plaza --actors 400 --subscribers 3 --warm-up 0.5 --seconds 1 --radius 8 --kbits 64");
   EXPECT_EQ(report["encoding"], "compact");
   EXPECT_GT(report["actors_in_view"], 0);
   EXPECT_LT(report["actors_in_view"], 120);
   EXPECT_LT(report["poses"], report["frames"].get<double>() * 20);
+  EXPECT_GT(report["warm_up"]["bytes"], 0);
   EXPECT_GT(report["kbits_per_second"]["mean"], 0);
   EXPECT_GT(report["stale_ms"]["far"]["max"], 1000.0 / 30);
 }

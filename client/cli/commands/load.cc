@@ -169,6 +169,8 @@ void AddLoadCommand(Command program) {
                    "How many clients stream them");
   command.Required("--seconds S", Number(plan.seconds, 0.001, kMaxRunSeconds),
                    "How long to measure");
+  command.Optional("--warm-up S", Number(plan.warm_up, 0, kMaxRunSeconds),
+                   "How long to run before that (default: 0)");
   command.Optional("--asset FILE", Text(plan.asset_file), "The character (default: the mannequin)");
   command.Optional("--scale S", Scale(plan.scale), "Multiply the file's lengths");
   command.Optional("--clips A,B,...", List(Text(plan.clips)),

@@ -22,6 +22,11 @@ Driver::Driver(const Stage& stage, const Scenario& scenario, uint64_t seed)
   }
 }
 
+void Driver::StartRecord() {
+  const std::lock_guard lock(mutex_);
+  record_ = {.failed_commands = record_.failed_commands};
+}
+
 void Driver::Stop() {
   for (std::jthread& sender : senders_) sender.request_stop();
 }

@@ -26,6 +26,9 @@ class Driver {
   // Starts at once.
   Driver(const Stage& stage, const Scenario& scenario, uint64_t seed);
 
+  // Forgets all that it has recorded but failures.
+  void StartRecord();
+
   // Sends no more.
   void Stop();
 

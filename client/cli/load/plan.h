@@ -25,6 +25,7 @@ struct LoadPlan {
   uint32_t actors = 0;  // Their ids are from 1 to this.
   uint32_t subscribers = 0;
   double seconds = 0;
+  double warm_up = 0;                     // Seconds of the same load before those.
   std::optional<std::string> asset_file;  // By default, the mannequin.
   std::optional<double> scale;
   std::vector<std::string> clips;

@@ -5,6 +5,8 @@
 #include <functional>
 #include <thread>
 
+#include <absl/synchronization/mutex.h>
+
 #include "client/cli/interrupt.h"
 #include "client/cli/load/driver.h"
 #include "client/cli/load/pack_folder.h"
@@ -94,8 +96,14 @@ class Run {
   Result<LoadReport> Measure(const Scenario& scenario) {
     Connect();
     POSED_TRY(StartActors(plan_, stage_, scenario));
-    const v1::World before = POSED_TRY(GetWorld(stage_.client(), stage_.name()));
     Driver driver(stage_, scenario, plan_.seed);
+    if (plan_.warm_up > 0) {
+      Progress progress;
+      progress.Show("Warming up");
+      Wait(After(Clock::now(), plan_.warm_up), [] { return false; });
+      driver.StartRecord();
+    }
+    const v1::World before = POSED_TRY(GetWorld(stage_.client(), stage_.name()));
     CountTraffic();
     driver.Stop();
     const v1::World after = POSED_TRY(GetWorld(stage_.client(), stage_.name()));
@@ -240,6 +248,8 @@ class Run {
 }  // namespace
 
 Result<LoadReport> RunLoad(const std::string& server, const LoadPlan& plan) {
+  // Debian's Abseil checks the order of gRPC's locks, which took a twentieth of the tester's time.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   Stage stage(client::Client(server), plan);
   POSED_TRY(stage.Build());
   const std::unique_ptr<Scenario> scenario = POSED_TRY(MakeScenario(plan, stage));
