@@ -20,10 +20,14 @@ class Driver {
     uint64_t commands = 0;
     Faults failed_commands;
     std::vector<Stamp> batches;  // When each was sent, and the tick that shows it.
+    uint64_t late_batches = 0;   // A sender was free, and the tester's machine woke it late.
   };
 
   // Starts at once.
   Driver(const Stage& stage, const Scenario& scenario, uint64_t seed);
+
+  // Forgets all that it has recorded but failures.
+  void StartRecord();
 
   // Sends no more.
   void Stop();
