@@ -19,6 +19,7 @@ if(POSED_WITH_GRPC)
   find_package(CLI11 CONFIG REQUIRED)
   find_package(Protobuf REQUIRED) # Debian ships no config file for it.
   find_package(gRPC CONFIG REQUIRED)
+  find_package(absl CONFIG REQUIRED)
 endif()
 
 if(POSED_BUILD_TESTS)

@@ -2,12 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace posed {
 namespace {
 
 // Exporters leave this much noise in a root that stands still.
 constexpr double kStill = 1e-5;
+
+// Keys are mostly even, so a guess spares the search.
+size_t FirstAfter(std::span<const double> times, double seconds) {
+  if (seconds >= 0 && seconds < times.back()) {
+    const auto guess =
+        static_cast<size_t>(seconds / times.back() * static_cast<double>(times.size() - 1));
+    if (guess + 1 < times.size() && times[guess] <= seconds && seconds < times[guess + 1])
+      return guess + 1;
+  }
+  return std::ranges::upper_bound(times, seconds) - times.begin();
+}
 
 }  // namespace
 
@@ -26,7 +38,7 @@ RootTrack::RootTrack(std::vector<double> times, std::vector<Motion> keys)
 
 Motion RootTrack::At(Time time) const {
   const double seconds = ToSeconds(time);
-  const size_t next = std::ranges::upper_bound(times_, seconds) - times_.begin();
+  const size_t next = FirstAfter(times_, seconds);
   if (next == 0) return keys_.front();
   if (next == times_.size()) return keys_.back();
   const Motion& a = keys_[next - 1];

@@ -3,6 +3,6 @@ posed_library(rpc
           stream_service.cc subscribe_reactor.cc subscription_messages.cc upload.cc
           world_service.cc
   PUBLIC posed::store posed::stream
-  PRIVATE posed::convert posed::proto_grpc gRPC::grpc++_reflection spdlog::spdlog)
+  PRIVATE posed::convert posed::proto_grpc absl::synchronization gRPC::grpc++_reflection spdlog::spdlog)
 set_source_files_properties(daemon_service.cc PROPERTIES
   COMPILE_DEFINITIONS POSED_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <vector>
 
+#include <absl/synchronization/mutex.h>
 #include <grpc/support/log.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
@@ -49,6 +50,8 @@ Result<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& listen, B
   state->services.push_back(MakeWorldService(backend, state->address));
   state->services.push_back(MakeStreamService(backend));
 
+  // Debian's Abseil would check the order of every lock that gRPC takes.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   gpr_set_log_function(LogForGrpc);
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();

@@ -6,7 +6,7 @@ target_link_libraries(posed_bench PRIVATE
 
 if(POSED_WITH_GRPC)
   add_executable(bare_writer bare_writer.cc)
-  target_link_libraries(bare_writer PRIVATE posed::proto_grpc)
+  target_link_libraries(bare_writer PRIVATE posed::proto_grpc absl::synchronization)
   set_target_properties(bare_writer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
 
   target_sources(posed_bench PRIVATE subscriber_bench.cc)

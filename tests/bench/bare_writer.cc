@@ -11,6 +11,7 @@
 #include <mutex>
 #include <thread>
 
+#include <absl/synchronization/mutex.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server_builder.h>
 
@@ -51,6 +52,7 @@ class Service final : public v1::StreamService::CallbackService {
 };
 
 [[noreturn]] void Serve(size_t bytes, int rate) {
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);  // As the daemon does.
   Service service;
   grpc::ServerBuilder builder;
   int port = 0;
