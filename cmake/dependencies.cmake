@@ -14,6 +14,7 @@ find_package(TBB CONFIG REQUIRED)
 find_package(tl-expected CONFIG REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 if(POSED_WITH_GRPC)
   find_package(CLI11 CONFIG REQUIRED)

@@ -1,6 +1,7 @@
 set(messages types clip graph event matching stack_state actor stack_command procedural_command
-    command subscription)
-set(services asset_service clip_service daemon_service world_service stream_service)
+    command subscription query)
+set(services asset_service clip_service daemon_service world_service stream_service
+    recording_service)
 
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})

@@ -20,6 +20,7 @@ enum class ErrorCode {
   kOverLimit,      // A stated limit would be passed.
   kAborted,        // Undone because something else failed.
   kUnavailable,    // Shutting down, or otherwise worth a retry.
+  kDamaged,        // Stored bytes are not what was written.
 };
 
 struct Error {

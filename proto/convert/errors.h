@@ -23,6 +23,8 @@ constexpr int GrpcCode(ErrorCode code) {
       return 11;  // OUT_OF_RANGE
     case ErrorCode::kUnavailable:
       return 14;  // UNAVAILABLE
+    case ErrorCode::kDamaged:
+      return 15;  // DATA_LOSS
   }
   return 2;  // UNKNOWN
 }
