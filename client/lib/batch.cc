@@ -92,6 +92,11 @@ void Batch::ResetMixer(uint64_t actor) { Add(actor).mutable_reset_mixer(); }
 
 v1::SetMixer& Batch::SetMixer(uint64_t actor) { return *Add(actor).mutable_set_mixer(); }
 
+void Batch::AtTick(uint64_t tick, bool refuse_if_late) {
+  message_.set_tick(tick);
+  message_.set_refuse_if_late(refuse_if_late);
+}
+
 v1::Command& Batch::Add(uint64_t actor) {
   v1::Command& command = *message_.add_commands();
   command.set_actor(actor);

@@ -11,8 +11,6 @@ using Assets = v1::AssetService::Stub;
 using Clips = v1::ClipService::Stub;
 using Worlds = v1::WorldService::Stub;
 
-constexpr size_t kChunkBytes = size_t{1} << 20;
-
 template <typename Stub, typename Request, typename Response>
 Result<Response> Call(const Connection& connection, Stub& stub,
                       grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Response*),
@@ -200,6 +198,16 @@ Result<v1::StepResponse> Client::Step(const v1::StepRequest& request) const {
   return Call(*connection_, connection_->worlds(), &Worlds::Step, request, &Options::long_timeout);
 }
 
+Result<v1::RewindResponse> Client::Rewind(const v1::RewindRequest& request) const {
+  return Call(*connection_, connection_->worlds(), &Worlds::Rewind, request);
+}
+
+Result<v1::ControlReplayResponse> Client::ControlReplay(
+    const v1::ControlReplayRequest& request) const {
+  return Call(*connection_, connection_->recordings(), &v1::RecordingService::Stub::ControlReplay,
+              request, &Options::long_timeout);
+}
+
 Result<v1::GetActorResponse> Client::GetActor(const v1::GetActorRequest& request) const {
   return Call(*connection_, connection_->worlds(), &Worlds::GetActor, request);
 }
@@ -251,6 +259,10 @@ Watcher Client::Watch(const v1::WatchRequest& request) const { return {connectio
 
 Subscription Client::Subscribe(v1::OpenSubscription open, const SubscribeOptions& options) const {
   return {address(), {connection_, &connection_->packs()}, std::move(open), options};
+}
+
+Stepper Client::OpenStepper(std::string world, const StepperOptions& options) const {
+  return {address(), std::move(world), options};
 }
 
 Result<v1::GetDaemonResponse> Client::GetDaemon(const v1::GetDaemonRequest& request) const {

@@ -33,6 +33,7 @@ Connection::Connection(std::string_view address, const Options& options)
       assets_(v1::AssetService::NewStub(channel_)),
       clips_(v1::ClipService::NewStub(channel_)),
       worlds_(v1::WorldService::NewStub(channel_)),
+      recordings_(v1::RecordingService::NewStub(channel_)),
       streams_(v1::StreamService::NewStub(channel_)),
       daemon_(v1::DaemonService::NewStub(channel_)),
       packs_(std::make_unique<PackStore>(

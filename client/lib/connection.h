@@ -12,10 +12,14 @@
 #include "posed/v1/asset_service.grpc.pb.h"
 #include "posed/v1/clip_service.grpc.pb.h"
 #include "posed/v1/daemon_service.grpc.pb.h"
+#include "posed/v1/recording_service.grpc.pb.h"
 #include "posed/v1/stream_service.grpc.pb.h"
 #include "posed/v1/world_service.grpc.pb.h"
 
 namespace posed::client {
+
+// Of a file that is sent in pieces.
+inline constexpr size_t kChunkBytes = size_t{1} << 20;
 
 // A channel with a socket of its own.
 std::shared_ptr<grpc::Channel> Dial(const std::string& address);
@@ -35,6 +39,7 @@ class Connection {
   v1::AssetService::Stub& assets() const { return *assets_; }
   v1::ClipService::Stub& clips() const { return *clips_; }
   v1::WorldService::Stub& worlds() const { return *worlds_; }
+  v1::RecordingService::Stub& recordings() const { return *recordings_; }
   v1::StreamService::Stub& streams() const { return *streams_; }
   v1::DaemonService::Stub& daemon() const { return *daemon_; }
   PackStore& packs() const { return *packs_; }
@@ -52,6 +57,7 @@ class Connection {
   std::unique_ptr<v1::AssetService::Stub> assets_;
   std::unique_ptr<v1::ClipService::Stub> clips_;
   std::unique_ptr<v1::WorldService::Stub> worlds_;
+  std::unique_ptr<v1::RecordingService::Stub> recordings_;
   std::unique_ptr<v1::StreamService::Stub> streams_;
   std::unique_ptr<v1::DaemonService::Stub> daemon_;
   std::unique_ptr<PackStore> packs_;  // Last, since its threads use the rest.

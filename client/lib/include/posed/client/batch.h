@@ -99,6 +99,10 @@ class Batch {
   // With no name, all of them.
   v1::SetGarment& SetGarment(uint64_t actor, std::string garment = {});
 
+  // Names the first tick that is to show the commands, which wait until then. If that tick has been
+  // run, the next takes them, or else the batch is refused with kOutOfRange.
+  void AtTick(uint64_t tick, bool refuse_if_late = false);
+
   // The index that the next command's result will have.
   int size() const { return message_.commands_size(); }
 

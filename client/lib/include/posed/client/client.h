@@ -12,11 +12,13 @@
 #include "posed/client/address.h"
 #include "posed/client/batch.h"
 #include "posed/client/result.h"
+#include "posed/client/stepper.h"
 #include "posed/client/subscription.h"
 #include "posed/client/watcher.h"
 #include "posed/v1/asset_service.pb.h"
 #include "posed/v1/clip_service.pb.h"
 #include "posed/v1/daemon_service.pb.h"
+#include "posed/v1/recording_service.pb.h"
 #include "posed/v1/stream_service.pb.h"
 #include "posed/v1/world_service.pb.h"
 
@@ -25,7 +27,8 @@ namespace posed::client {
 struct Options {
   // How long a call may take.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
-  // The same for calls that bake an asset or a clip, for TML text, for Step, and for a pack.
+  // The same for calls that bake an asset or a clip, for TML text, for Step, for a pack, and for
+  // snapshots, recordings and replays.
   std::chrono::milliseconds long_timeout = std::chrono::minutes(10);
   // Where the packs of recipe streams are kept between runs. Processes may share it. By default
   // they are kept only in memory.
@@ -84,12 +87,20 @@ class Client {
   Result<v1::GetWorldResponse> GetWorld(const v1::GetWorldRequest& request) const;
   Result<v1::DeleteWorldResponse> DeleteWorld(const v1::DeleteWorldRequest& request) const;
   Result<v1::StepResponse> Step(const v1::StepRequest& request) const;
+  Result<v1::RewindResponse> Rewind(const v1::RewindRequest& request) const;
   Result<v1::GetActorResponse> GetActor(const v1::GetActorRequest& request) const;
   Result<v1::GetPoseResponse> GetPose(const v1::GetPoseRequest& request) const;
 
   // These succeed when the batch was taken. Each command has an outcome of its own in the reply.
   Result<v1::ApplyResponse> Apply(const v1::ApplyRequest& request) const;
   Result<v1::ApplyResponse> Apply(std::string world, Batch batch) const;
+
+  // These return the last tick in the file. If they fail, any file of that name stays as it was.
+  Result<uint64_t> SaveSnapshot(const std::string& world, const std::filesystem::path& file) const;
+  Result<uint64_t> SaveRecording(const std::string& world, const std::filesystem::path& file) const;
+  Result<v1::RestoreWorldResponse> RestoreWorld(const v1::RestoreOptions& options,
+                                                const std::filesystem::path& file) const;
+  Result<v1::ControlReplayResponse> ControlReplay(const v1::ControlReplayRequest& request) const;
 
   // These follow the pages to the end, and return them as one. Its tick is the last page's.
   Result<v1::ListAssetsResponse> ListAssets(v1::ListAssetsRequest request = {}) const;
@@ -106,6 +117,9 @@ class Client {
   // The same holds here. It fills in both versions where they are 0. A `window` of 0 follows the
   // round trip.
   Subscription Subscribe(v1::OpenSubscription open, const SubscribeOptions& options = {}) const;
+
+  // For a game server that steps a world on every tick. It connects at its first step.
+  Stepper OpenStepper(std::string world, const StepperOptions& options = {}) const;
 
  private:
   std::shared_ptr<const Connection> connection_;

@@ -1,0 +1,89 @@
+// The calls that move snapshots and recordings between a daemon and files.
+
+#include <cerrno>
+
+#include "client/lib/connection.h"
+#include "client/lib/draft_file.h"
+
+namespace posed::client {
+namespace {
+
+using Recordings = v1::RecordingService::Stub;
+
+template <typename Request, typename Piece>
+Result<uint64_t> Download(const Connection& connection,
+                          std::unique_ptr<grpc::ClientReader<Piece>> (Recordings::*method)(
+                              grpc::ClientContext*, const Request&),
+                          const std::string& world, const std::filesystem::path& file) {
+  DraftFile draft(file);
+  Result<void> written = draft.Open();
+  if (!written) return Failure(written.error());
+
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + connection.options().long_timeout);
+  Request request;
+  request.set_world(world);
+  const auto reader = (connection.recordings().*method)(&context, request);
+  uint64_t tick = 0;
+  for (Piece piece; reader->Read(&piece);) {
+    tick = std::max(tick, piece.tick());
+    if (written) written = draft.Append(piece.data());
+    if (!written) context.TryCancel();
+  }
+  const grpc::Status status = reader->Finish();
+  if (written && !status.ok()) return connection.Explain(status);
+  if (written) written = draft.Commit();
+  if (!written) return Failure(written.error());
+  return tick;
+}
+
+Failure CannotRead(const std::filesystem::path& file, int error) {
+  return Fail(error == ENOENT ? ErrorCode::kNotFound : ErrorCode::kFailedPrecondition,
+              "cannot read {}: {}", file.string(), std::generic_category().message(error));
+}
+
+}  // namespace
+
+Result<uint64_t> Client::SaveSnapshot(const std::string& world,
+                                      const std::filesystem::path& file) const {
+  return Download(*connection_, &Recordings::SaveSnapshot, world, file);
+}
+
+Result<uint64_t> Client::SaveRecording(const std::string& world,
+                                       const std::filesystem::path& file) const {
+  return Download(*connection_, &Recordings::SaveRecording, world, file);
+}
+
+Result<v1::RestoreWorldResponse> Client::RestoreWorld(const v1::RestoreOptions& options,
+                                                      const std::filesystem::path& file) const {
+  const auto close = [](std::FILE* stream) { std::fclose(stream); };
+  const std::unique_ptr<std::FILE, decltype(close)> stream(std::fopen(file.c_str(), "rbe"), close);
+  if (!stream) return CannotRead(file, errno);
+
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + connection_->options().long_timeout);
+  v1::RestoreWorldResponse response;
+  const auto writer = connection_->recordings().RestoreWorld(&context, &response);
+  v1::RestoreWorldRequest chunk;
+  *chunk.mutable_options() = options;
+  do {
+    std::string& data = *chunk.mutable_data();
+    data.resize(kChunkBytes);
+    data.resize(std::fread(data.data(), 1, data.size(), stream.get()));
+    if (std::ferror(stream.get()) != 0) {
+      const Failure failure = CannotRead(file, errno);
+      // After a clean end, the daemon would take what it has for a file with a torn tail.
+      context.TryCancel();
+      writer->Finish();
+      return failure;
+    }
+    if (!writer->Write(chunk)) break;  // The status says why.
+    chunk.clear_options();
+  } while (std::feof(stream.get()) == 0);
+  writer->WritesDone();
+  const grpc::Status status = writer->Finish();
+  if (!status.ok()) return connection_->Explain(status);
+  return response;
+}
+
+}  // namespace posed::client

@@ -1,0 +1,76 @@
+#include "client/lib/step_call.h"
+
+#include <algorithm>
+
+#include "client/lib/connection.h"
+
+namespace posed::client {
+
+StepCall::StepCall(const std::string& address, std::chrono::milliseconds patience)
+    : address_(address),
+      // A caller's way of saying "for ever" must not overflow.
+      patience_(std::min<std::chrono::milliseconds>(patience, std::chrono::years(1))),
+      channel_(Dial(address)),
+      stub_(v1::WorldService::NewStub(channel_)) {}
+
+StepCall::~StepCall() {
+  if (stream_ && !finished_) {
+    context_.TryCancel();
+    Finish();
+  }
+  queue_.Shutdown();
+  void* tag = nullptr;
+  for (bool ok = false; queue_.Next(&tag, &ok);) continue;
+}
+
+Result<void> StepCall::Step(const v1::StepRequest& request, v1::StepResponse& reply) {
+  if (!stream_) {
+    stream_ = stub_->AsyncStepStream(&context_, &queue_, this);
+    if (!Await(1)) return Finish();
+  }
+  stream_->Write(request, this);
+  stream_->Read(&reply, this);
+  if (!Await(2)) return Finish();
+  return {};
+}
+
+Result<void> StepCall::Apply(const v1::ApplyRequest& request, v1::ApplyResponse& reply) {
+  grpc::ClientContext context;
+  context.set_deadline(std::chrono::system_clock::now() + patience_);
+  const grpc::Status status = stub_->Apply(&context, request, &reply);
+  if (!status.ok()) return Explain(status, address_, *channel_);
+  return {};
+}
+
+bool StepCall::Await(int operations) {
+  const auto deadline = std::chrono::system_clock::now() + patience_;
+  bool all = true;
+  for (; operations > 0; --operations) {
+    void* tag = nullptr;
+    bool ok = false;
+    if (queue_.AsyncNext(&tag, &ok, deadline) == grpc::CompletionQueue::TIMEOUT) {
+      silent_ = true;
+      context_.TryCancel();
+      queue_.Next(&tag, &ok);
+    }
+    all &= ok;
+  }
+  return all && !silent_;
+}
+
+Failure StepCall::Finish() {
+  grpc::Status status;
+  stream_->Finish(&status, this);
+  Await(1);
+  finished_ = true;
+  if (silent_) {
+    return Fail(ErrorCode::kDeadlineExceeded, "the daemon at {} has been silent for {} ms",
+                address_, patience_.count());
+  }
+  if (status.ok()) {
+    return Fail(ErrorCode::kUnavailable, "the daemon at {} closed the stream", address_);
+  }
+  return Explain(status, address_, *channel_);
+}
+
+}  // namespace posed::client
