@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "engine/asset/block_source.h"
@@ -71,6 +72,13 @@ struct SlerpShare {
   }
 };
 
+// How much longer than at rest something can make a skeleton, along its worst chain of joints.
+// Rotations add nothing, and the strain of a weighted sum is at most the weighted sum of theirs.
+struct Strain {
+  float slide = 0;  // The sum of the changes in translation, in model space at rest.
+  float swell = 0;  // The sum of the changes in scale, each as a part of the scale at rest.
+};
+
 struct BakedClip {
   FrameGrid grid;
   int levels = 1;                // One more than the highest level of a block.
@@ -84,6 +92,10 @@ struct BakedClip {
 
   // The largest distance from the source that baking measured, in model space.
   float error = 0;
+
+  // These two are not sent to the far end of a stream.
+  std::string_view name;  // Its Animation's.
+  Strain strain;          // At any time.
 
   PoseLayout layout;  // Its skeleton's.
   uint64_t hash = 0;  // Of all that sampling reads.

@@ -228,6 +228,20 @@ struct Garment {
   bool active = true;
 };
 
+struct Hitbox {
+  enum class Kind : uint8_t { kSphere, kCapsule, kBox };
+
+  Name name;
+  Name joint{};
+  Kind kind = Kind::kCapsule;
+  Capsule::End from = Vec3(0);  // For a sphere or a box, its middle.
+  Capsule::End to = Vec3(0);
+  float radius = 0;  // In model space at rest, as is `size`.
+  Vec3 size{0};
+  Quat rotation = kNoRotation;  // Of a box, from its joint's axes.
+  std::vector<Name> tags{};
+};
+
 }  // namespace written
 
 struct GraphSource {
@@ -246,6 +260,7 @@ struct GraphSource {
   std::vector<written::Chain> chains;
   std::vector<written::Capsule> capsules;
   std::vector<written::Garment> garments;
+  std::vector<written::Hitbox> hitboxes;
 
   // "file:line".
   std::string Place(written::Line line) const;

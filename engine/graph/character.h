@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@
 #include "engine/graph/graph.h"
 
 namespace posed {
+
+struct HitboxSet;
 
 // One version of an asset, ready to play: everything that its actors share. It never changes.
 class Character {
@@ -39,8 +42,15 @@ class Character {
   const Skeleton& skeleton() const { return *skeleton_; }
   const Animations& animations() const { return animations_; }
   const Graph& graph() const { return *graph_; }
+  // Null if it has no graph.
+  const std::shared_ptr<const GraphSource>& graph_source() const { return graph_source_; }
+  // Those that its graph declares, or else some fitted to its skeleton.
+  const HitboxSet& hitboxes() const { return *hitboxes_; }
   // Those of its files, and then those of its graph.
   const std::vector<std::string>& warnings() const { return warnings_; }
+  std::span<const std::string> file_warnings() const {
+    return std::span(warnings_).first(file_warnings_);
+  }
   size_t baked_bytes() const;  // With its motion sets.
 
   // A hash of the content.
@@ -60,6 +70,7 @@ class Character {
   Animations animations_;
   std::shared_ptr<const GraphSource> graph_source_;
   std::shared_ptr<const Graph> graph_ = std::make_shared<Graph>();
+  std::shared_ptr<const HitboxSet> hitboxes_;
   std::vector<std::string> warnings_;
   size_t file_warnings_ = 0;
   uint64_t version_ = 0;

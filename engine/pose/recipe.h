@@ -197,6 +197,9 @@ class RecipeBook {
     kept_.emplace_back(owner);
   }
 
+  // Between them these own all that the recipes point to. Some may come twice.
+  std::span<const std::shared_ptr<const void>> kept() const { return kept_; }
+
  private:
   static constexpr size_t kRecent = 127;
 

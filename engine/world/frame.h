@@ -58,6 +58,9 @@ class Frame {
     return chunks_[index / kChunkActors].recipes[index % kChunkActors];
   }
 
+  // For a reader of every actor.
+  std::span<const Chunk> chunks() const { return chunks_; }
+
   std::span<const FieldState> fields(size_t index) const;
   std::span<const WindowPlace> windows(size_t index) const;
 
