@@ -44,7 +44,8 @@ class Value {
   static constexpr size_t kMaxTextBytes = 256;
 
   // False, zero, empty or no rotation.
-  explicit Value(ValueType type = ValueType::kBool);
+  Value() : Value(ValueType::kBool) {}
+  explicit Value(ValueType type);
 
   // For a type that is neither floats nor text. A u64 is given by its bits.
   static Value Integer(ValueType type, int64_t number);

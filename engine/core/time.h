@@ -3,6 +3,8 @@
 #include <chrono>
 #include <cstdint>
 
+#include "engine/core/stored.h"
+
 namespace posed {
 
 // Time is a whole number of flicks, so it adds up without drift. A flick divides the frame time
@@ -52,6 +54,8 @@ class Speed {
 
  private:
   int32_t millionths_ = kUnit;
+
+  POSED_STORED(millionths_);
 };
 
 }  // namespace posed

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/core/stored.h"
 #include "engine/graph/blend_space.h"
 #include "engine/graph/parameter_set.h"
 #include "engine/graph/playhead.h"
@@ -13,6 +14,7 @@ namespace posed {
 // time. It keeps nothing for each clip, so it is as small for 64 of them as for 2.
 class BlendPlayer {
  public:
+  BlendPlayer() = default;  // See POSED_STORED.
   BlendPlayer(std::shared_ptr<const BlendSpace> space, Handle handle,
               const ParameterSet& parameters, double phase = 0);
 
@@ -84,10 +86,13 @@ class BlendPlayer {
   Vec2 goal_{0};     // As the parameters gave it.
   BlendShares shares_;
   float easing_left_ = 0;  // Seconds until the value is taken to be at its goal.
-  Handle handle_;
+  Handle handle_ = Handle::kNone;
   uint8_t leader_ = 0;  // The sample that `cursor_` is in.
   bool fresh_ = true;   // As in Playhead.
   EventCursor cursor_;
+
+  POSED_STORED(space_, place_, rate_, goal_, shares_, easing_left_, handle_, leader_, fresh_,
+               cursor_);
 };
 
 }  // namespace posed

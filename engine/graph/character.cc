@@ -4,24 +4,41 @@
 #include "engine/core/hash.h"
 #include "engine/core/text.h"
 #include "engine/graph/compile.h"
+#include "engine/graph/fit_hitboxes.h"
 #include "engine/graph/motion_set.h"
 
 namespace posed {
 
+Character::Character(std::string name, const SourceAsset& source)
+    : name_(std::move(name)),
+      skeleton_(source.skeleton),
+      graph_source_(source.graph),
+      warnings_(source.warnings),
+      file_warnings_(warnings_.size()) {}
+
 Result<std::shared_ptr<const Character>> Character::Create(std::string name, SourceAsset source,
                                                            const Progress& progress) {
   POSED_TRY(CheckName("asset", name));
-  std::shared_ptr<Character> character(new Character());
-  character->name_ = std::move(name);
-  character->skeleton_ = std::move(source.skeleton);
-  character->warnings_ = std::move(source.warnings);
-  character->file_warnings_ = character->warnings_.size();
-  character->graph_source_ = std::move(source.graph);
+  std::shared_ptr<Character> character(new Character(std::move(name), source));
   for (double done = 0; Clip & clip : source.clips) {
     POSED_TRY(character->Put(std::move(clip)));
     if (progress) progress("clips", ++done / static_cast<double>(source.clips.size()));
   }
   POSED_TRY(character->Compile(progress));
+  POSED_TRY(character->Seal());
+  return character;
+}
+
+Result<std::shared_ptr<const Character>> Character::Assemble(std::string name,
+                                                             const SourceAsset& rest,
+                                                             Animations animations,
+                                                             const Character* kin) {
+  POSED_TRY(CheckName("asset", name));
+  POSED_TRY(CheckCount(animations.size(), "clips", limits::kClips));
+  std::shared_ptr<Character> character(new Character(std::move(name), rest));
+  character->animations_ = std::move(animations);
+  if (kin != nullptr) character->graph_ = kin->graph_;
+  POSED_TRY(character->Compile());
   POSED_TRY(character->Seal());
   return character;
 }
@@ -73,6 +90,9 @@ Status Character::Compile(const Progress& progress) {
         POSED_TRY(CompileGraph({*graph_source_, *skeleton_, animations_, *graph_, progress}));
   }
   graph_ = std::move(compiled.graph);
+  const bool fitted = compiled.hitboxes.empty();
+  if (fitted) compiled.hitboxes = FitHitboxes(*skeleton_, graph_->garments.items());
+  hitboxes_ = std::make_shared<const HitboxSet>(*skeleton_, std::move(compiled.hitboxes), fitted);
   warnings_.resize(file_warnings_);
   warnings_.insert(warnings_.end(), compiled.warnings.begin(), compiled.warnings.end());
   return {};

@@ -30,6 +30,13 @@ class Character {
   static Result<std::shared_ptr<const Character>> Create(std::string name, SourceAsset source,
                                                          const Progress& progress = {});
 
+  // Of clips that are baked already. It shares what it can of the motion sets of `kin`, which is
+  // null or has the same skeleton.
+  static Result<std::shared_ptr<const Character>> Assemble(std::string name,
+                                                           const SourceAsset& rest,
+                                                           Animations animations,
+                                                           const Character* kin);
+
   // The next version, with `clip` added or in place of its namesake. The other clips are shared.
   Result<std::shared_ptr<const Character>> WithClip(Clip clip) const;
   // Refused while the graph names it.
@@ -59,7 +66,8 @@ class Character {
   Result<std::shared_ptr<const Animation>> Find(std::string_view clip) const;
 
  private:
-  Character() = default;
+  // With no clips yet.
+  Character(std::string name, const SourceAsset& source);
 
   Status Put(Clip clip);
   Status Compile(const Progress& progress = {});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/core/hash.h"
+#include "engine/core/stored.h"
 #include "engine/graph/event.h"
 
 namespace posed {
@@ -68,6 +69,8 @@ class EventCursor {
 
   bool heard_ = false;
   bool backwards_ = false;  // On the clip's own timeline.
+
+  POSED_STORED(heard_, backwards_);
 };
 
 }  // namespace posed

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/core/stored.h"
 #include "engine/graph/machine.h"
 #include "engine/graph/voice.h"
 
@@ -96,6 +97,9 @@ class Fader {
   bool has_additive_ = false;
   bool shifts_ = false;  // It has had a driven voice.
   bool sync_ = false;    // Of the last two voices.
+
+  POSED_STORED(voices_, left_, duration_, easing_, has_current_, has_whole_, has_additive_, shifts_,
+               sync_);
 };
 
 }  // namespace posed

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/core/stored.h"
 #include "engine/graph/effects.h"
 
 namespace posed {
@@ -16,6 +17,7 @@ struct FieldState {
 // The values of one actor's fields. Each keeps its value until something writes another.
 class FieldSet {
  public:
+  FieldSet() = default;  // See POSED_STORED.
   FieldSet(const Skeleton& skeleton, uint64_t tick);
 
   // In the order of the skeleton's fields.
@@ -33,6 +35,8 @@ class FieldSet {
 
  private:
   std::vector<FieldState> states_;
+
+  POSED_STORED(states_);
 };
 
 }  // namespace posed

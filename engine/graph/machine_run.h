@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "engine/core/stored.h"
 #include "engine/graph/graph.h"
 #include "engine/graph/voice.h"
 
@@ -55,6 +56,8 @@ class MachineRun {
   Crossing crossing_;
   int16_t machine_ = -1;
   int16_t state_ = kNoState;
+
+  POSED_STORED(time_, passes_before_, crossing_, machine_, state_);
 };
 
 }  // namespace posed

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/core/stored.h"
 #include "engine/graph/character.h"
 #include "engine/graph/mixer_commands.h"
 #include "engine/graph/playhead.h"
@@ -89,6 +90,8 @@ class Mixer {
   uint32_t handles_given_ = 0;
   Loop default_loop_ = Loop::kRepeat;
   bool synchronized_ = false;
+
+  POSED_STORED(playbacks_, held_, speed_, handles_given_, default_loop_, synchronized_);
 };
 
 }  // namespace posed

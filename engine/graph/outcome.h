@@ -1,11 +1,17 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
 #include "engine/graph/event.h"
 
 namespace posed {
+
+// Why the rules can turn a command down. Snapshots store a place in the list, so it only grows.
+inline constexpr const char* kOneShotPlaying = "another one-shot is playing";
+inline constexpr const char* kLayerOccupied = "the layer is occupied";
+inline constexpr std::array kReasonsToDecline = {kOneShotPlaying, kLayerOccupied};
 
 // What became of a command that was no error.
 struct Outcome {

@@ -7,6 +7,7 @@
 #include "engine/core/hash.h"
 #include "engine/core/prefetch.h"
 #include "engine/core/result.h"
+#include "engine/core/stored.h"
 #include "engine/graph/parameter.h"
 
 namespace posed {
@@ -14,6 +15,7 @@ namespace posed {
 // One actor's parameters, in the order of their declarations.
 class ParameterSet {
  public:
+  ParameterSet() = default;  // See POSED_STORED.
   explicit ParameterSet(std::span<const Parameter> declared);
 
   // A bool or a trigger is set if this is not zero.
@@ -46,6 +48,8 @@ class ParameterSet {
 
   std::vector<double> values_;  // A trigger holds one more than the flicks it has left.
   bool triggered_ = false;      // Some trigger may be set.
+
+  POSED_STORED(values_, triggered_);
 };
 
 }  // namespace posed

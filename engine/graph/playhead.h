@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/core/stored.h"
 #include "engine/graph/effects.h"
 #include "engine/graph/emission.h"
 #include "engine/graph/event_cursor.h"
@@ -19,6 +20,7 @@ struct Presence {
 // A place in one animation. As it moves it yields events, root motion and writes to fields.
 class Playhead {
  public:
+  Playhead() = default;  // See POSED_STORED.
   // With no `start`, at the beginning; or at the end of a clip that plays once and backwards.
   Playhead(std::shared_ptr<const Animation> animation, Handle handle, Loop loop, bool backwards,
            std::optional<Time> start);
@@ -85,12 +87,14 @@ class Playhead {
   std::shared_ptr<const Animation> animation_;
   Moment moment_;
   int32_t carry_ = 0;  // For Speed::Scale.
-  Handle handle_;
-  Loop loop_;
+  Handle handle_ = Handle::kNone;
+  Loop loop_ = Loop::kOnce;
   bool started_ = false;
   bool moved_ = false;  // On the last tick.
   bool fresh_ = true;   // It has neither moved nor been heard, so its beginning is still to come.
   EventCursor cursor_;
+
+  POSED_STORED(animation_, moment_, carry_, handle_, loop_, started_, moved_, fresh_, cursor_);
 };
 
 }  // namespace posed

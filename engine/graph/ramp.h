@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/core/hash.h"
+#include "engine/core/stored.h"
 #include "engine/core/time.h"
 
 namespace posed {
@@ -10,7 +11,8 @@ namespace posed {
 // A number that moves in a straight line to a target, and stays there.
 class Ramp {
  public:
-  explicit Ramp(float value = 0) : from_(value), to_(value) {}
+  Ramp() = default;
+  explicit Ramp(float value) : from_(value), to_(value) {}
 
   float target() const { return to_; }
   bool arrived() const { return left_ == Time::zero(); }
@@ -44,10 +46,12 @@ class Ramp {
   void Hash(Hasher& hasher) const { hasher.Add(from_).Add(to_).Add(left_).Add(duration_); }
 
  private:
-  float from_;
-  float to_;
+  float from_ = 0;
+  float to_ = 0;
   Time left_{};
   Time duration_{};
+
+  POSED_STORED(from_, to_, left_, duration_);
 };
 
 }  // namespace posed

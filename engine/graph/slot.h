@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "engine/core/stored.h"
 #include "engine/graph/fader.h"
 #include "engine/graph/machine_run.h"
 #include "engine/graph/ramp.h"
@@ -50,6 +51,8 @@ class Settling {
   Time duration_{};
   float gain_ = 1;
   Gap::Extent extent_ = Gap::Extent::kPlaces;
+
+  POSED_STORED(gap_, elapsed_, duration_, gain_, extent_);
 };
 
 // One level of an actor's stack: the base, the one-shot or a layer.

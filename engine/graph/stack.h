@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/core/box.h"
+#include "engine/core/stored.h"
 #include "engine/graph/matching.h"
 #include "engine/graph/matching_commands.h"
 #include "engine/graph/mixer.h"
@@ -34,6 +35,7 @@ class Stack {
     const Graph& graph() const { return character.graph(); }
   };
 
+  Stack() = default;  // See POSED_STORED.
   explicit Stack(const Graph& graph) : parameters_(graph.parameters.items()) {}
 
   // Starts what the graph gives the base and the layers to play.
@@ -203,6 +205,9 @@ class Stack {
   Time settle_time_ = kDefaultFade;
   Driven driven_;
   bool inertializes_ = false;
+
+  POSED_STORED(mixer_, slots_, parameters_, matching_, armed_, settle_time_, driven_,
+               inertializes_);
 };
 
 }  // namespace posed

@@ -6,8 +6,6 @@
 
 namespace posed {
 
-inline constexpr const char* kOneShotPlaying = "another one-shot is playing";
-
 // The settle time that stands in for a cross-fade. A spring does nine tenths of its work in the
 // first half of its time, so this has about the fade's pace.
 constexpr Time InPlaceOfFade(Time duration) { return 2 * duration; }

@@ -111,7 +111,7 @@ Result<Outcome> Stack::Apply(const command::PlayOneShot& play, const Context& co
   const Time fade_in = POSED_TRY(ToFadeTime(play.fade_in));
   const Time fade_out = POSED_TRY(ToFadeTime(play.fade_out));
   if (Playing(index)) {
-    return Outcome{.declined = index == kOneShot ? kOneShotPlaying : "the layer is occupied"};
+    return Outcome{.declined = index == kOneShot ? kOneShotPlaying : kLayerOccupied};
   }
   return StartShot(index, ClipVoice(std::move(animation), Loop::kOnce, speed, start), fade_in,
                    fade_out, context);

@@ -3,6 +3,7 @@
 #include <utility>
 #include <variant>
 
+#include "engine/core/stored.h"
 #include "engine/graph/blend_player.h"
 
 namespace posed {
@@ -31,6 +32,7 @@ struct ClipPlayer {
 // Something that a slot plays: a clip, a blend space, or the clip that motion matching has chosen.
 class Voice {
  public:
+  Voice() = default;  // See POSED_STORED.
   Voice(ClipPlayer player, Speed speed) : player_(std::move(player)), speed_(speed) {}
   Voice(BlendPlayer player, Speed speed) : player_(std::move(player)), speed_(speed) {}
 
@@ -88,6 +90,8 @@ class Voice {
   std::variant<ClipPlayer, BlendPlayer> player_;
   Speed speed_;
   float weight_at_start_ = 0;  // Of its fader's present fade.
+
+  POSED_STORED(player_, speed_, weight_at_start_);
 };
 
 inline void Voice::Advance(Time step, Speed speed, Presence presence, Effects& effects) {

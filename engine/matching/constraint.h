@@ -6,6 +6,8 @@
 #include <optional>
 #include <vector>
 
+#include "engine/core/stored.h"
+
 namespace posed::matching {
 
 using Tags = uint64_t;  // One bit for each.
@@ -58,6 +60,8 @@ class ClipSet {
 
   std::vector<uint64_t> words_;
   uint64_t digest_ = 0;
+
+  POSED_STORED(words_, digest_);
 };
 
 // By default it allows everything.

@@ -8,6 +8,7 @@
 
 #include "engine/core/hash.h"
 #include "engine/core/placement.h"
+#include "engine/core/stored.h"
 #include "engine/matching/tuning.h"
 
 namespace posed::matching {
@@ -63,6 +64,8 @@ class Intent {
   DVec3 acceleration_{0};
   std::vector<Waypoint> path_;
   Time path_time_{};
+
+  POSED_STORED(wish_, velocity_, acceleration_, path_, path_time_);
 };
 
 }  // namespace posed::matching

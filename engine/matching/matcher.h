@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/core/stored.h"
 #include "engine/matching/database.h"
 #include "engine/matching/intent.h"
 #include "engine/matching/stride.h"
@@ -87,6 +88,9 @@ class Matcher {
   uint64_t switches_ = 0;
   bool intent_changed_ = false;  // Since the last tick.
   bool awaits_first_tick_ = false;
+
+  POSED_STORED(database_, tuning_, constraint_, intent_, searched_for_, stride_, last_, place_,
+               until_turn_, searches_, switches_, intent_changed_, awaits_first_tick_);
 };
 
 }  // namespace posed::matching

@@ -6,6 +6,7 @@
 
 #include "engine/core/hash.h"
 #include "engine/core/motion.h"
+#include "engine/core/stored.h"
 #include "engine/matching/tuning.h"
 
 namespace posed::matching {
@@ -56,6 +57,9 @@ class Stride {
   double pace_ = 1;
   bool cut_ = false;
   bool resting_ = false;
+
+  POSED_STORED(rate_, gap_, gap_velocity_, since_cut_, turn_left_, turn_rate_, pace_goal_, pace_,
+               cut_, resting_);
 };
 
 }  // namespace posed::matching

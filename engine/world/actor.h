@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/core/box.h"
+#include "engine/core/stored.h"
 #include "engine/graph/character.h"
 #include "engine/graph/field_set.h"
 #include "engine/graph/stack.h"
@@ -46,6 +47,7 @@ class Actor {
 
   static Status CheckTags(std::span<const std::string> tags);
 
+  Actor() = default;  // See POSED_STORED.
   Actor(ActorId id, uint64_t generation, std::shared_ptr<const Character> character,
         const Placement& placement, Tick tick);
 
@@ -76,6 +78,7 @@ class Actor {
 
   const ActorView& view() const { return view_; }
   const Character& character() const { return *character_; }
+  const std::shared_ptr<const Character>& shared_character() const { return character_; }
   const Stack& stack() const { return stack_; }
   const Mixer& mixer() const { return stack_.mixer(); }
   const Posture* posture() const { return posture_ ? &*posture_ : nullptr; }  // Null for none.
@@ -109,6 +112,8 @@ class Actor {
   Outfit outfit_;
   FieldSet fields_;
   Stack stack_;
+
+  POSED_STORED(character_, view_, posture_, foot_locks_, outfit_, fields_, stack_);
 };
 
 }  // namespace posed

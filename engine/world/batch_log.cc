@@ -3,16 +3,19 @@
 namespace posed {
 
 const BatchResult* BatchLog::Find(std::string_view id) const {
-  const auto found = results_.find(id);
-  return found == results_.end() ? nullptr : &found->second;
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : found->second;
 }
 
-void BatchLog::Add(const std::string& id, const BatchResult& result) {
-  results_.emplace(id, result).first->second.repeated = true;
-  oldest_first_.push_back(id);
-  outcomes_ += result.outcomes.size();
-  while (results_.size() > kMaxBatches || outcomes_ > kMaxOutcomes) {
-    outcomes_ -= results_.extract(oldest_first_.front()).mapped().outcomes.size();
+void BatchLog::Add(BatchResult result) {
+  result.repeated = true;
+  const BatchResult& kept =
+      *oldest_first_.emplace_back(std::make_shared<BatchResult>(std::move(result)));
+  by_id_.emplace(kept.id, &kept);
+  outcomes_ += kept.outcomes.size();
+  while (oldest_first_.size() > kMaxBatches || outcomes_ > kMaxOutcomes) {
+    outcomes_ -= oldest_first_.front()->outcomes.size();
+    by_id_.erase(oldest_first_.front()->id);
     oldest_first_.pop_front();
   }
 }

@@ -2,14 +2,14 @@
 
 #include <deque>
 #include <map>
-#include <string>
+#include <memory>
 #include <string_view>
 
 #include "engine/world/command.h"
 
 namespace posed {
 
-// The replies to the latest batches that had ids, for answering retries.
+// The replies to the latest batches that had ids, for answering retries. A copy shares them.
 class BatchLog {
  public:
   // The oldest are forgotten past either of these.
@@ -18,12 +18,16 @@ class BatchLog {
 
   const BatchResult* Find(std::string_view id) const;
 
-  // `id` must be new.
-  void Add(const std::string& id, const BatchResult& result);
+  // Its id must be new.
+  void Add(BatchResult result);
+
+  const std::deque<std::shared_ptr<const BatchResult>>& oldest_first() const {
+    return oldest_first_;
+  }
 
  private:
-  std::map<std::string, BatchResult, std::less<>> results_;
-  std::deque<std::string> oldest_first_;
+  std::deque<std::shared_ptr<const BatchResult>> oldest_first_;
+  std::map<std::string_view, const BatchResult*> by_id_;
   size_t outcomes_ = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include "engine/asset/skeleton.h"
 #include "engine/core/hash.h"
+#include "engine/core/stored.h"
 #include "engine/core/time.h"
 #include "engine/graph/garment.h"
 #include "engine/pose/adjustment.h"
@@ -24,6 +25,7 @@ class Cloth {
     const Placement& placement;
   };
 
+  Cloth() = default;  // See POSED_STORED.
   explicit Cloth(const Garment& garment);
 
   // `garment` is always the same, and `wind` is in world space. The first call starts from the
@@ -66,13 +68,15 @@ class Cloth {
   void KeepLengths(const SubStep& step);
   DVec3 OutsideObstacles(DVec3 parent, DVec3 position, double bone) const;
 
-  size_t rows_;  // Joints in a chain. The arrays below hold one chain after another.
+  size_t rows_ = 0;  // Joints in a chain. The arrays below hold one chain after another.
   bool started_ = false;
   ClothMount mount_;
   std::vector<DVec3> positions_;
   std::vector<Particle> particles_;
   std::vector<Obstacle> obstacles_;
   std::vector<SetLocal> joints_;
+
+  POSED_STORED(rows_, started_, mount_, positions_, particles_, obstacles_, joints_);
 };
 
 }  // namespace posed

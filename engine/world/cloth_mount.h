@@ -4,6 +4,7 @@
 
 #include "engine/core/hash.h"
 #include "engine/core/math.h"
+#include "engine/core/stored.h"
 #include "engine/world/placement.h"
 
 namespace posed {
@@ -43,6 +44,9 @@ class ClothMount {
   DVec3 seen_velocity_{0};
   DVec3 felt_velocity_{0};
   bool adrift_ = true;  // From the start or a jump, until it moves steadily.
+
+  POSED_STORED(origin_, to_model_, to_world_, actor_position_, offset_, scale_, seen_velocity_,
+               felt_velocity_, adrift_);
 };
 
 // `vector`, shortened if it is longer than `limit`.

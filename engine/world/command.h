@@ -75,6 +75,7 @@ struct Malformed {
   Error error;
 };
 
+// Recordings store a place in this list, so a new action goes at the end.
 using Action =
     std::variant<Spawn, Despawn, Malformed, Place, SetTags, SetRootMotion, SetField, ApplyClip,
                  Play, SwitchTo, CrossFade, SetPlayback, Stop, ResetMixer, SetMixer, SetParameter,
@@ -107,13 +108,19 @@ struct Batch {
 
   std::vector<Command> commands;
   bool all_or_nothing = false;
-  std::string id{};  // If not empty, a retry is answered and not applied.
+  std::string id{};            // If not empty, a retry is answered and not applied.
+  std::optional<Tick> tick{};  // The first that is to show it. By default, the next.
+  bool refuse_if_late = false;
 };
 
 struct BatchResult {
   Tick tick{};  // The first that shows the commands.
   std::vector<Result<Outcome>> outcomes;
   bool repeated = false;
+  bool pending = false;  // It waits for its tick, and has no outcomes yet.
+  uint64_t ticks_late = 0;
+  Tick received{};  // The tick that was next when it came.
+  std::string id{};
 };
 
 }  // namespace posed

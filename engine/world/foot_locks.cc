@@ -38,11 +38,12 @@ DVec3 Follow(std::span<const int> joints, std::span<const Affine> model, const P
 void FootLocks::Advance(Time step, const Matching* matching, const Recipe& body,
                         const Placement& placement) {
   // Another set has other feet, so the last one's go back first.
-  if (matching != nullptr && matching->set != set_ && !active()) {
+  const auto is_another = [&] { return !set_ || matching->set->fingerprint != set_->fingerprint; };
+  if (matching != nullptr && is_another() && !active()) {
     set_ = matching->set;
     feet_.assign(set_->feet.size(), {});
   }
-  if (matching != nullptr && matching->set != set_) matching = nullptr;
+  if (matching != nullptr && is_another()) matching = nullptr;
 
   thread_local Evaluator evaluator;
   thread_local std::vector<Affine> model;

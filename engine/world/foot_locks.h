@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/core/placement.h"
+#include "engine/core/stored.h"
 #include "engine/graph/matching.h"
 #include "engine/pose/recipe.h"
 
@@ -41,6 +42,8 @@ class FootLocks {
 
   std::shared_ptr<const MotionSet> set_;
   std::vector<Foot> feet_;
+
+  POSED_STORED(set_, feet_);
 };
 
 }  // namespace posed

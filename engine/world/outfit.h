@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/core/box.h"
+#include "engine/core/stored.h"
 #include "engine/graph/character.h"
 #include "engine/graph/outcome.h"
 #include "engine/world/cloth.h"
@@ -47,6 +48,8 @@ class Outfit {
 
   std::vector<Worn> worn_;
   bool simulated_ = false;
+
+  POSED_STORED(worn_, simulated_);
 };
 
 }  // namespace posed

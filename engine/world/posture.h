@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/core/stored.h"
 #include "engine/graph/character.h"
 #include "engine/graph/outcome.h"
 #include "engine/graph/ramp.h"
@@ -87,6 +88,8 @@ class Posture {
   std::vector<Chain> registered_;
   Ramp override_weight_;
   Ramp ik_gain_{1};  // It falls as an override of any weight fades in.
+
+  POSED_STORED(offsets_, rotations_, goals_, pinned_, registered_, override_weight_, ik_gain_);
 };
 
 }  // namespace posed

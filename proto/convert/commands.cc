@@ -110,6 +110,8 @@ Result<Action> ReadAction(const v1::Command& in) {
 Result<Batch> Read(const v1::Batch& in) {
   POSED_TRY(Batch::CheckSize(in.commands().size(), in.id().size()));
   Batch batch{.commands = {}, .all_or_nothing = in.all_or_nothing(), .id = in.id()};
+  if (in.has_tick()) batch.tick = Tick{in.tick()};
+  batch.refuse_if_late = in.refuse_if_late();
   batch.commands.reserve(in.commands().size());
   for (const v1::Command& given : in.commands()) {
     Result<Action> action = ReadAction(given);
@@ -122,6 +124,9 @@ Result<Batch> Read(const v1::Batch& in) {
 void Write(const BatchResult& in, v1::ApplyResponse& out) {
   out.set_tick(Number(in.tick));
   out.set_repeated_batch(in.repeated);
+  out.set_pending(in.pending);
+  out.set_ticks_late(in.ticks_late);
+  out.set_batch_id(in.id);
   UnboundWriter unbound;
   for (const Result<Outcome>& outcome : in.outcomes) {
     v1::CommandResult& result = *out.add_results();
