@@ -95,13 +95,5 @@ class World {
   std::shared_ptr<const Library> library_;
   std::vector<Actor*> order_;  // The actors, for indexing. Empty when out of date.
 };
-uint64_t spawns_ = 0;
-uint64_t next_sequence_ = 1;
-std::vector<WorldEvent> waiting_events_;
-std::shared_ptr<const Library> library_;
-std::map<ActorId, Actor> actors_;
-std::vector<Actor*> order_;  // The same actors, for indexing. Empty when out of date.
-BatchLog log_;
-};
 
 }  // namespace posed
