@@ -30,6 +30,11 @@ Result<v1::Batch> ReadBatch(const std::string& path) {
 }
 
 void PrintOutcomes(const v1::Batch& batch, const v1::ApplyResponse& reply) {
+  if (reply.pending()) {
+    return fmt::print("Pending: {} will take effect on tick {}{}\n",
+                      Counted(batch.commands_size(), "command"), reply.tick(),
+                      reply.repeated_batch() ? ", as when this batch was first sent" : "");
+  }
   Table table{">INDEX", ">ACTOR", "COMMAND", "OUTCOME", ">HANDLE", "MESSAGE"};
   for (int index = 0; index < std::min(batch.commands_size(), reply.results_size()); ++index) {
     const v1::Command& command = batch.commands(index);
@@ -42,7 +47,8 @@ void PrintOutcomes(const v1::Batch& batch, const v1::ApplyResponse& reply) {
                                                           : "error",
                result.handle() ? std::to_string(result.handle()) : "", result.message()});
   }
-  fmt::print("Tick {}{}\n{}", reply.tick(),
+  fmt::print("Tick {}{}{}\n{}", reply.tick(),
+             reply.ticks_late() > 0 ? ", " + Counted(reply.ticks_late(), "tick") + " late" : "",
              reply.repeated_batch() ? ", when this batch was first sent" : "", table.Text());
 }
 

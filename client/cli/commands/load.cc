@@ -5,6 +5,7 @@
 #include "client/cli/load/capacity.h"
 #include "client/cli/load/run.h"
 #include "client/cli/load/scenario.h"
+#include "client/cli/load/skirmish.h"
 
 namespace posed::cli {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 constexpr uint32_t kMaxActors = 1'000'000;
 constexpr uint32_t kMaxSubscribers = 1000;  // Each has a thread and a socket.
 constexpr double kMaxRunSeconds = 86'400;
+
+constexpr double kShooterSeconds = 10;
 
 constexpr uint32_t kViewerRate = 30;
 constexpr double kViewerKbits = 256;
@@ -32,8 +35,19 @@ struct Arguments {
   bool plaza() const { return plan.scenario == "plaza"; }
   bool floats() const { return plan.encoding.empty() ? !plaza() : plan.encoding == "float"; }
   uint32_t ramp_start() const { return ramp == "actors" ? plan.actors : plan.subscribers; }
-  uint32_t ramp_limit() const { return ramp == "actors" ? kMaxActors : kMaxSubscribers; }
+  uint32_t actor_limit() const { return plan.shooter() ? Skirmish::kMaxActors : kMaxActors; }
+  uint32_t ramp_limit() const { return ramp == "actors" ? actor_limit() : kMaxSubscribers; }
 };
+
+// Also gives the shooter its defaults, wherever among the flags it comes.
+Reader ScenarioName(LoadPlan& plan) {
+  return [&plan](std::string_view text) -> Status {
+    POSED_TRY(OneOf(plan.scenario, ScenarioNames())(text));
+    if (plan.shooter() && plan.actors == 0) plan.actors = Skirmish::kDefaultActors;
+    if (plan.shooter() && plan.seconds == 0) plan.seconds = kShooterSeconds;
+    return {};
+  };
+}
 
 LoadPlan PlanOf(const Arguments& arguments) {
   LoadPlan plan = arguments.plan;
@@ -145,7 +159,8 @@ void AddRampFlags(Command& command, Arguments& arguments) {
         return !arguments.ramp_max || (arguments.ramp_max >= arguments.ramp_start() &&
                                        arguments.ramp_max <= arguments.ramp_limit());
       },
-      "--ramp-max cannot be below the first size, or above 1000 for subscribers");
+      "--ramp-max cannot be below the first size, or above 1000 for subscribers, or 3000 for a "
+      "shooter's actors");
 }
 
 }  // namespace
@@ -154,6 +169,7 @@ void AddLoadCommand(Command program) {
   Command command = program.Subcommand(
       "load", "Load-test a daemon, in a world of its own",
       "posectl load --scenario mixer --actors 1000 --subscribers 2 --seconds 10\n"
+      "posectl load --scenario shooter\n"
       "posectl load --scenario plaza --actors 5000 --subscribers 200 --seconds 30\n"
       "posectl load --scenario plaza --actors 1000 --subscribers 20 --seconds 5 --ramp actors\n"
       "posectl load --scenario mixer --actors 500 --subscribers 4 --seconds 30 \\\n"
@@ -162,13 +178,14 @@ void AddLoadCommand(Command program) {
   LoadPlan& plan = arguments.plan;
   std::string scenarios;
   for (const std::string_view name : ScenarioNames()) scenarios.append(" ").append(name);
-  command.Required("--scenario NAME", OneOf(plan.scenario, ScenarioNames()),
+  command.Required("--scenario NAME", ScenarioName(plan),
                    "What the actors do, one of:" + scenarios);
-  command.Required("--actors N", Whole(plan.actors, 1, kMaxActors), "How many actors");
-  command.Required("--subscribers M", Whole(plan.subscribers, 0, kMaxSubscribers),
-                   "How many clients stream them");
-  command.Required("--seconds S", Number(plan.seconds, 0.001, kMaxRunSeconds),
-                   "How long to measure");
+  command.Optional("--actors N", Whole(plan.actors, 1, kMaxActors),
+                   "How many actors (required, but 64 by default in a shooter)");
+  command.Optional("--subscribers M", Whole(plan.subscribers, 0, kMaxSubscribers),
+                   "How many clients stream them (default: 0)");
+  command.Optional("--seconds S", Number(plan.seconds, 0.001, kMaxRunSeconds),
+                   "How long to measure (required, but 10 by default in a shooter)");
   command.Optional("--warm-up S", Number(plan.warm_up, 0, kMaxRunSeconds),
                    "How long to run before that (default: 0)");
   command.Optional("--asset FILE", Text(plan.asset_file), "The character (default: the mannequin)");
@@ -178,9 +195,17 @@ void AddLoadCommand(Command program) {
   command.Optional("--seed N", Whole(plan.seed, 0, UINT64_MAX),
                    "Chooses phases, weights, parameters, paths and timing (default: 1)");
   command.Switch("--keep", plan.keep, "Leave the world and the asset on the daemon");
+  command.Rule([&] { return plan.actors > 0; }, "--actors is required");
+  command.Rule([&] { return plan.seconds > 0; }, "--seconds is required");
+  command.Rule([&] { return plan.actors <= arguments.actor_limit(); },
+               "a shooter has at most 3000 actors, since a tick's commands go in one batch");
   command.Rule([&] { return plan.asset_file || !plan.scale; }, "--scale needs --asset");
-  command.Rule([&] { return plan.clips.empty() || plan.scenario == "mixer" || arguments.plaza(); },
-               "--clips is for --scenario mixer or plaza");
+  command.Rule(
+      [&] {
+        return plan.clips.empty() || plan.scenario == "mixer" || arguments.plaza() ||
+               plan.shooter();
+      },
+      "--clips is for --scenario mixer, plaza or shooter");
   command.Rule([&] { return !plan.keep || arguments.ramp.empty(); },
                "--keep would leave each world of a --ramp to slow the next");
   AddStreamFlags(command, arguments);

@@ -1,8 +1,9 @@
 #include "client/cli/commands/commands.h"
+#include "client/cli/commands/world_recording.h"
 #include "client/cli/output/event_text.h"
 #include "client/cli/output/message_json.h"
-#include "client/cli/output/table.h"
 #include "client/cli/output/units.h"
+#include "client/cli/output/world_view.h"
 #include "client/cli/remote.h"
 #include "engine/core/text.h"
 
@@ -13,32 +14,25 @@ struct Arguments {
   std::string name;
   uint32_t tick_rate = 0;  // Zero leaves it to the daemon.
   bool stepped = false;
+  std::optional<double> history;
+  bool ephemeral = false;
   uint32_t ticks = 1;
 };
-
-Json WorldJson(const v1::World& world) {
-  return Json::Object({{"name", world.name()},
-                       {"tick", world.tick()},
-                       {"actors", world.actor_count()},
-                       {"owner", world.owner()},
-                       {"tick_rate", world.tick_rate()},
-                       {"stepped", world.stepped()},
-                       {"tick_overruns", world.tick_overruns()},
-                       {"tick_ms", world.tick_seconds() * 1000}});
-}
 
 Status Create(const Context& context, const Arguments& arguments) {
   v1::CreateWorldRequest request;
   request.set_name(arguments.name);
   request.set_tick_rate(arguments.tick_rate);
   request.set_stepped(arguments.stepped);
+  if (arguments.history) request.set_history_seconds(*arguments.history);
+  request.set_ephemeral(arguments.ephemeral);
   const v1::World world =
       POSED_TRY(Answer(client::Client(context.server).CreateWorld(request))).world();
   if (context.json) {
     Print(WorldJson(world));
   } else {
-    fmt::print("Created world {}, {} at {} Hz\n", Quoted(world.name()),
-               world.stepped() ? "stepped" : "clocked", world.tick_rate());
+    fmt::print("Created world {}, {} at {} Hz\n", Quoted(world.name()), ModeOf(world),
+               world.tick_rate());
   }
   return {};
 }
@@ -52,14 +46,13 @@ Status ListWorlds(const Context& context, const Arguments& /*arguments*/) {
     Print(Json::Object({{"worlds", worlds}}));
     return {};
   }
-  Table table{"NAME", ">TICK", ">ACTORS", ">RATE", "MODE", ">TICK TIME", ">OVERRUNS", "OWNER"};
-  for (const v1::World& world : reply.worlds()) {
-    table.Add({world.name(), std::to_string(world.tick()), std::to_string(world.actor_count()),
-               fmt::format("{} Hz", world.tick_rate()), world.stepped() ? "stepped" : "clocked",
-               Fixed(world.tick_seconds() * 1000, 3) + " ms", std::to_string(world.tick_overruns()),
-               world.owner()});
-  }
-  Print(table);
+  PrintWorlds(reply);
+  return {};
+}
+
+Status Get(const Context& context, const Arguments& arguments) {
+  const v1::World world = POSED_TRY(GetWorld(client::Client(context.server), arguments.name));
+  context.json ? Print(WorldJson(world)) : PrintWorld(world);
   return {};
 }
 
@@ -112,25 +105,33 @@ Status Step(const Context& context, const Arguments& arguments) {
 }  // namespace
 
 void AddWorldCommands(Command program) {
-  Command world = program.Subcommand("world", "Create, list, step and delete worlds",
+  Command world = program.Subcommand("world", "Create, list, step, save, replay and delete worlds",
                                      "posectl world create arena\nposectl world list --json");
 
-  Command create = world.Subcommand(
-      "create", "Create an empty world",
-      "posectl world create arena\nposectl world create replay --tick-rate 30 --stepped");
+  Command create = world.Subcommand("create", "Create an empty world",
+                                    "posectl world create arena\nposectl world create match "
+                                    "--tick-rate 64 --stepped --history 2");
   Arguments& created = create.Runs(Create);
   create.Required("NAME", Name(created.name), "Letters, digits, '_', '-' and '.'");
   create.Optional("--tick-rate HZ", Whole(created.tick_rate, 1, 1000),
                   "Ticks a second (default: 60)");
   create.Switch("--stepped", created.stepped, "Advance by `world step`, and not by the clock");
+  create.Optional("--history S", Number(created.history, 0, 60),
+                  "How far back queries can reach (default: 1)");
+  create.Switch("--ephemeral", created.ephemeral, "Keep it out of the daemon's data folder");
 
   world.Subcommand("list", "List the worlds").Runs(ListWorlds);
 
+  Command get = world.Subcommand("get", "Describe a world");
+  get.Required("NAME", Name(get.Runs(Get).name), "The world");
+
   Command step = world.Subcommand("step", "Advance a stepped world, and print its events",
-                                  "posectl world step replay --ticks 30");
+                                  "posectl world step match --ticks 30");
   Arguments& stepped = step.Runs(Step);
   step.Required("NAME", Name(stepped.name), "The world");
   step.Optional("--ticks N", Whole(stepped.ticks, 1, UINT32_MAX), "How many (default: 1)");
+
+  AddWorldRecordingCommands(world);
 
   Command remove = world.Subcommand("delete", "Delete a world and its actors");
   remove.Required("NAME", Name(remove.Runs(Delete).name), "The world");

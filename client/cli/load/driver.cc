@@ -11,8 +11,6 @@ namespace {
 // A call waits for its tick, so each batch in flight takes a thread.
 constexpr int kSenders = 16;
 
-constexpr double kLateSeconds = 0.010;
-
 }  // namespace
 
 Driver::Driver(const Stage& stage, const Scenario& scenario, uint64_t seed)

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <stop_token>
 #include <thread>
 #include <vector>
@@ -16,11 +17,14 @@ namespace posed::cli {
 // Sends a scenario's batches on a schedule that a slow daemon does not slow down.
 class Driver {
  public:
+  static constexpr double kLateSeconds = 0.010;
+
   struct Record {
     uint64_t commands = 0;
     Faults failed_commands;
-    std::vector<Stamp> batches;  // When each was sent, and the tick that shows it.
-    uint64_t late_batches = 0;   // A sender was free, and the tester's machine woke it late.
+    std::vector<Stamp> batches;       // When each was sent, and the tick that shows it.
+    uint64_t late_batches = 0;        // A sender was free, and the tester's machine woke it late.
+    std::optional<StepReport> steps;  // From a StepDriver.
   };
 
   // Starts at once.

@@ -42,6 +42,9 @@ struct LoadPlan {
   std::optional<double> reconnect_every;  // Seconds.
 
   Thresholds most;
+
+  // It is the one scenario whose world is stepped.
+  bool shooter() const { return scenario == "shooter"; }
 };
 
 }  // namespace posed::cli

@@ -37,12 +37,12 @@ Json ToJson(const Memory& memory) {
   return Json::Object({{"before", memory.before}, {"peak", memory.peak}, {"after", memory.after}});
 }
 
-Json LatencyJson(const LoadReport& report) {
-  return Json::Object({{"p50", Percentile(report.latencies_ms, 500)},
-                       {"p99", Percentile(report.latencies_ms, 990)},
-                       {"p999", Percentile(report.latencies_ms, 999)},
-                       {"max", Percentile(report.latencies_ms, 1000)},
-                       {"samples", report.latencies_ms.size()}});
+Json LatencyJson(std::span<const double> sorted) {
+  return Json::Object({{"p50", Percentile(sorted, 500)},
+                       {"p99", Percentile(sorted, 990)},
+                       {"p999", Percentile(sorted, 999)},
+                       {"max", Percentile(sorted, 1000)},
+                       {"samples", sorted.size()}});
 }
 
 Json StaleJson(const LoadReport& report) {
@@ -59,6 +59,19 @@ Json StallJson(const StallReport& stall) {
                        {"frames_to_current", stall.frames_to_current},
                        {"ms_to_current", Times(stall.seconds_to_current, 1000)},
                        {"resident_bytes", ToJson(stall.memory)}});
+}
+
+void PrintSteps(const LoadReport& report) {
+  const StepReport& steps = *report.steps;
+  const auto latency = [&](size_t thousandths) {
+    return Shown(Percentile(steps.latencies_ms, thousandths), 3);
+  };
+  fmt::print("Steps          p50 {} ms, p99 {} ms, at most {} ms, from request to reply\n",
+             latency(500), latency(990), latency(1000));
+  fmt::print("Shots          {} ({:.0f}/s), {} ({}%), {}\n", steps.shots,
+             PerSecond(steps.shots, report.seconds), Counted(steps.hits, "hit"),
+             Shown(Ratio(steps.hits, steps.shots, 100), 0),
+             Counted(steps.wrong_answers.count, "wrong answer"));
 }
 
 void PrintStreams(const LoadPlan& plan, const LoadReport& report) {
@@ -183,7 +196,7 @@ Json ReportJson(const LoadPlan& plan, const LoadReport& report) {
        {"poses_compared", report.audit.compared},
        {"poses_inexact", report.audit.inexact},
        {"pose_error_mm_max", report.ErrorMm()},
-       {"latency_ms", LatencyJson(report)},
+       {"latency_ms", LatencyJson(report.latencies_ms)},
        {"daemon", Json::Object({{"cpu_cores", usage.daemon_cores},
                                 {"resident_bytes", ToJson(report.memory)}})},
        {"tester", Json::Object({{"cpu_cores", usage.tester_cores},
@@ -191,6 +204,12 @@ Json ReportJson(const LoadPlan& plan, const LoadReport& report) {
                                 {"machine_busy", usage.machine_busy},
                                 {"bottleneck", Json::Array(TesterLimits(plan, report))}})},
        {"missed", misses}});
+  if (report.steps) {
+    json.Set("step_ms", LatencyJson(report.steps->latencies_ms))
+        .Set("shots", report.steps->shots)
+        .Set("hits", report.steps->hits)
+        .Set("answers_wrong", report.steps->wrong_answers.count);
+  }
   if (plan.stalled > 0) json.Set("stall", StallJson(report.stall));
   if (plan.reconnect_every) {
     json.Set("reconnects", Json::Object({{"storms", report.storms},
@@ -209,6 +228,7 @@ void PrintReport(const LoadPlan& plan, const LoadReport& report) {
              report.tick_seconds * 1000, Counted(report.tick_overruns, "overrun"));
   fmt::print("Commands       {} ({:.0f}/s), {} failed\n", report.commands, rate(report.commands),
              report.failed_commands.count);
+  if (report.steps) PrintSteps(report);
   if (plan.subscribers > 0) PrintStreams(plan, report);
   PrintFaults(plan, report);
   const Usage& usage = report.usage;

@@ -52,6 +52,7 @@ struct LoadReport {
   std::optional<double> most_kbits;  // A second, of any one subscriber.
   uint64_t storms = 0;
   StallReport stall;
+  std::optional<StepReport> steps;  // Its latencies are sorted.
 
   // These leave out the subscribers that were told to stall.
   std::vector<double> latencies_ms;  // Sorted.

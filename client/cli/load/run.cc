@@ -11,6 +11,7 @@
 #include "client/cli/load/driver.h"
 #include "client/cli/load/pack_folder.h"
 #include "client/cli/load/scenario.h"
+#include "client/cli/load/step_driver.h"
 #include "client/cli/load/subscriber.h"
 #include "client/cli/load/witness.h"
 #include "client/cli/output/progress.h"
@@ -97,6 +98,19 @@ class Run {
     Connect();
     POSED_TRY(StartActors(plan_, stage_, scenario));
     Driver driver(stage_, scenario, plan_.seed);
+    return Follow(driver);
+  }
+
+  Result<LoadReport> Measure(Skirmish skirmish) {
+    StepDriver driver(stage_, std::move(skirmish));  // Or subscribers would find an empty world.
+    Connect();
+    driver.StartRecord();
+    return Follow(driver);
+  }
+
+ private:
+  template <typename AnyDriver>
+  Result<LoadReport> Follow(AnyDriver& driver) {
     if (plan_.warm_up > 0) {
       Progress progress;
       progress.Show("Warming up");
@@ -125,6 +139,8 @@ class Run {
     report_.late_batches = sent.late_batches;
     report_.commands = sent.commands;
     report_.failed_commands = sent.failed_commands;
+    report_.steps = sent.steps;
+    if (sent.steps) report_.tick_overruns = sent.steps->overruns;
     report_.audit = witness_.poses().findings();
     for (const Subscriber& subscriber : subscribers_) {
       Gather(subscriber);
@@ -138,7 +154,6 @@ class Run {
     return std::move(report_);
   }
 
- private:
   bool AllReached(uint64_t tick) const {
     return std::ranges::all_of(subscribers_, [&](const auto& one) { return one.Reached(tick); });
   }
@@ -245,6 +260,26 @@ class Run {
   LoadReport report_;
 };
 
+Result<LoadReport> RunScenario(const LoadPlan& plan, const Stage& stage, const PackFolder& packs) {
+  const std::unique_ptr<Scenario> scenario = POSED_TRY(MakeScenario(plan, stage));
+  POSED_TRY(Populate(plan, stage, *scenario));
+  if (Interrupted()) return Fail(ErrorCode::kAborted, "interrupted");
+  return Run(plan, stage, packs).Measure(*scenario);
+}
+
+Result<LoadReport> RunSkirmish(const LoadPlan& plan, const Stage& stage, const PackFolder& packs) {
+  std::vector<std::string> clips;
+  if (plan.asset_file || !plan.clips.empty()) {
+    for (const v1::ClipInfo& clip : stage.clips()) clips.push_back(clip.name());
+  }
+  Skirmish skirmish(plan.actors, plan.seed, std::move(clips));
+  const v1::ApplyResponse reply =
+      POSED_TRY(Answer(stage.client().Apply(stage.name(), skirmish.Spawn(stage.name()))));
+  POSED_TRY(Within("cannot spawn the actors", CheckOutcomes(reply)));
+  if (Interrupted()) return Fail(ErrorCode::kAborted, "interrupted");
+  return Run(plan, stage, packs).Measure(std::move(skirmish));
+}
+
 }  // namespace
 
 Result<LoadReport> RunLoad(const std::string& server, const LoadPlan& plan) {
@@ -252,12 +287,9 @@ Result<LoadReport> RunLoad(const std::string& server, const LoadPlan& plan) {
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   Stage stage(client::Client(server), plan);
   POSED_TRY(stage.Build());
-  const std::unique_ptr<Scenario> scenario = POSED_TRY(MakeScenario(plan, stage));
-  POSED_TRY(Populate(plan, stage, *scenario));
-  if (Interrupted()) return Fail(ErrorCode::kAborted, "interrupted");
   PackFolder packs;
   if (plan.encoding == "recipe") POSED_TRY(packs.Make());
-  LoadReport report = POSED_TRY(Run(plan, stage, packs).Measure(*scenario));
+  LoadReport report = POSED_TRY((plan.shooter() ? RunSkirmish : RunScenario)(plan, stage, packs));
   report.pack_bytes = packs.Bytes();
   return report;
 }

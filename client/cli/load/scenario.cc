@@ -26,6 +26,7 @@ constexpr std::array kKinds{Kind{"mixer", MakeMixerScenario}, Kind{"graph", Make
 std::vector<std::string_view> ScenarioNames() {
   std::vector<std::string_view> names(kKinds.size());
   std::ranges::transform(kKinds, names.begin(), &Kind::name);
+  names.emplace_back("shooter");
   return names;
 }
 

@@ -35,7 +35,8 @@ class Scenario {
 
 std::vector<std::string_view> ScenarioNames();
 
-// `plan` names one of those. Both must outlive the scenario. Fails if the asset will not do.
+// `plan` names one of those but the shooter, which is a Skirmish. Both must outlive the scenario.
+// Fails if the asset will not do.
 Result<std::unique_ptr<Scenario>> MakeScenario(const LoadPlan& plan, const Stage& stage);
 
 // Each in a file of its own.

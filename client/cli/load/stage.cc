@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "client/cli/asset_messages.h"
+#include "client/cli/load/skirmish.h"
 #include "client/cli/output/asset_view.h"
 #include "client/cli/remote.h"
 #include "engine/core/text.h"
@@ -25,7 +26,12 @@ Stage::~Stage() {
 }
 
 Status Stage::Build() {
-  tick_rate_ = POSED_TRY(sandbox_.CreateWorld()).tick_rate();
+  v1::CreateWorldRequest world;
+  if (plan_.shooter()) {
+    world.set_stepped(true);
+    world.set_tick_rate(Skirmish::kTickRate);
+  }
+  tick_rate_ = POSED_TRY(sandbox_.CreateWorld(world)).tick_rate();
   sandbox_.Claim(name());
   if (plan_.asset_file) {
     POSED_TRY(UploadFile(client_, *plan_.asset_file, name(), plan_.scale));

@@ -34,6 +34,15 @@ struct Faults {
   void Add(const Faults& other) { Add(other.first, other.count); }
 };
 
+// Of the steps of a stepped world.
+struct StepReport {
+  std::vector<double> latencies_ms;  // From sending each to having its reply.
+  uint64_t overruns = 0;             // Those that were answered after the next was due.
+  uint64_t shots = 0;
+  uint64_t hits = 0;
+  Faults wrong_answers;
+};
+
 // Times between one update of an actor in view and the next, in ticks.
 struct Waits {
   uint64_t count = 0;

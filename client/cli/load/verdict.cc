@@ -26,6 +26,7 @@ void AddFaults(const LoadReport& report, std::vector<Miss>& misses) {
   refuse(traffic.decode_errors, "decode_errors", "decode error", true);
   refuse(traffic.broken_streams, "streams_broken", "broken stream", false);
   refuse(report.failed_commands, "commands_failed", "failed command", false);
+  if (report.steps) refuse(report.steps->wrong_answers, "answers_wrong", "wrong answer", true);
   if (traffic.events_lost() > 0) {
     misses.push_back(
         {"events_lost",
