@@ -7,6 +7,7 @@
 
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
+#include <sys/resource.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 
@@ -14,6 +15,7 @@
 #include "server/demo.h"
 #include "server/rpc/rpc_server.h"
 #include "server/store/asset_loader.h"
+#include "server/store/data_dir.h"
 #include "server/stream/broadcasts.h"
 
 namespace posed {
@@ -33,6 +35,18 @@ void DrainOrExit(RpcServer& server) {
   std::_Exit(EXIT_SUCCESS);
 }
 
+Result<std::unique_ptr<DataDir>> OpenDataDir(const DaemonOptions& options) {
+  if (options.data_dir.empty()) return nullptr;
+  // Each stored world keeps a file open.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+  return DataDir::Open(options.data_dir,
+                       {options.sync, static_cast<uint64_t>(options.recording_mb * (1 << 20)),
+                        FromSeconds(options.checkpoint_seconds)});
+}
+
 }  // namespace
 
 Status RunDaemon(const DaemonOptions& options) {
@@ -40,6 +54,7 @@ Status RunDaemon(const DaemonOptions& options) {
   spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %^%l%$ %v");
   spdlog::set_level(spdlog::level::from_str(options.log_level));
   std::signal(SIGPIPE, SIG_IGN);  // A closed log is no reason to stop serving.
+  std::signal(SIGXFSZ, SIG_IGN);  // Nor is a limit on a file's size: the write fails.
   if (!options.vector_target.empty()) POSED_TRY(UseVectorTarget(options.vector_target));
 
   const unsigned threads =
@@ -52,7 +67,8 @@ Status RunDaemon(const DaemonOptions& options) {
   // Each is destroyed, and so joined, before the ones that it posts to.
   ThreadPool workers(threads);
   ThreadPool ticks(threads);
-  WorldRegistry worlds({ticks, workers});
+  const std::unique_ptr<DataDir> data = POSED_TRY(OpenDataDir(options));
+  WorldRegistry worlds({ticks, workers}, data.get());
   AssetStore assets([&](const auto& library) { worlds.SetLibrary(library); });
   ThreadPool loader(1);
   const std::chrono::duration<double> patience(options.ack_timeout);
@@ -62,6 +78,8 @@ Status RunDaemon(const DaemonOptions& options) {
   std::unique_ptr<Director> director;
   if (options.demo) director = POSED_TRY(StartDemo(assets, worlds));
   if (!options.assets.empty()) POSED_TRY(LoadFolder(assets, options.assets));
+  // Last, so that what users have uploaded or edited takes the place of its namesake.
+  if (data) POSED_TRY(data->Recover(assets, worlds));
 
   StopSignal stop;
   const auto server = POSED_TRY(

@@ -10,6 +10,10 @@ struct DaemonOptions {
   std::string listen = "127.0.0.1:7470";
   std::string assets;  // A folder to load, if not empty.
   bool demo = false;
+  std::string data_dir;  // Where to store assets and worlds, if not empty.
+  bool sync = false;
+  double recording_mb = 128;
+  double checkpoint_seconds = 30;
   unsigned threads = 0;       // For ticks, and as many for streams. 0 is one for each core.
   std::string vector_target;  // The best that the processor has, if empty.
   double ack_timeout = 30;    // Seconds.

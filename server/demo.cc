@@ -133,7 +133,8 @@ Batch Whims(uint64_t beat) {
 
 Result<std::unique_ptr<Director>> StartDemo(AssetStore& assets, WorldRegistry& worlds) {
   POSED_TRY(assets.Put(POSED_TRY(Character::Create("mannequin", MakeMannequin()))));
-  const std::shared_ptr<WorldHost> world = POSED_TRY(worlds.Create({.name = "demo"}));
+  const std::shared_ptr<WorldHost> world =
+      POSED_TRY(worlds.Create({.name = "demo", .ephemeral = true}));
   const auto applied = std::make_shared<std::promise<Result<BatchResult>>>();
   world->Submit(Crowd(),
                 [applied](Result<BatchResult> result) { applied->set_value(std::move(result)); });

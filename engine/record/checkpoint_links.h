@@ -34,6 +34,8 @@ struct SourceLink {
 template <typename T>
 concept Shareable = !std::is_same_v<T, Animation> && !std::is_same_v<T, matching::Database>;
 
-enum Mention : uint8_t { kNull, kFirst, kFirstPlace };
+inline constexpr size_t kNull = 0;
+inline constexpr size_t kFirst = 1;
+inline constexpr size_t kFirstPlace = 2;
 
 }  // namespace posed::record

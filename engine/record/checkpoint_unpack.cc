@@ -36,16 +36,20 @@ class Links {
 
   template <Shareable T>
   void GetLink(In& in, std::shared_ptr<const T>& shared) {
-    auto& known =
-        (std::is_same_v<T, Character> ? scopes_[nullptr] : scopes_[character_])[typeid(T)];
-    const size_t mention = in.GetCount(kFirstPlace + known.size() - 1);
+    constexpr bool kIsCharacter = std::is_same_v<T, Character>;
+    auto& known = scopes_[kIsCharacter ? kNull : scope_][typeid(T)];
+    size_t mention = in.GetCount(kFirstPlace + known.size() - 1);
     if (mention == kFirst) {
       Define(in, shared);
+      mention = kFirstPlace + known.size();
       known.push_back(shared);
     } else if (mention != kNull) {
       shared = std::static_pointer_cast<const T>(known[mention - kFirstPlace]);
     }
-    if constexpr (std::is_same_v<T, Character>) character_ = shared.get();
+    if constexpr (kIsCharacter) {
+      character_ = shared.get();
+      scope_ = mention;
+    }
     if constexpr (std::is_same_v<T, MotionSet>) last_set_ = shared.get();
   }
 
@@ -83,6 +87,7 @@ class Links {
       if (!actors.try_emplace(id, std::move(actor)).second) in.Refuse("an actor is there twice");
     }
     character_ = nullptr;
+    scope_ = kNull;
   }
 
   void GetLink(In& in, Library& library) {
@@ -92,6 +97,7 @@ class Links {
       library[character->name()] = character;
     }
     character_ = nullptr;
+    scope_ = kNull;
   }
 
   static void GetLink(In& in, BatchLog& log) {
@@ -166,17 +172,12 @@ class Links {
 
   void Define(In& in, std::shared_ptr<const Character>& character) {
     const auto id = in.Get<PartId>();
-    if (!in.ok()) return;
-    character = Keep(in, parts_.ReadCharacter(id));
-    // Two that were alike but apart come back as one, and their places must stay apart.
-    if (character && scopes_.contains(character.get())) {
-      character = std::make_shared<Character>(*character);
-    }
-    if (character) scopes_[character.get()];
+    if (in.ok()) character = Keep(in, parts_.ReadCharacter(id));
   }
 
   PartReader& parts_;
-  std::map<const Character*, Scope> scopes_;  // Null for what belongs to no actor.
+  std::map<size_t, Scope> scopes_;  // By the mention of a character, or kNull for no actor's.
+  size_t scope_ = kNull;
   const Character* character_ = nullptr;
   const MotionSet* last_set_ = nullptr;
 };

@@ -47,6 +47,9 @@ template <typename T>
 auto MembersOf(T& value) {
   if constexpr (requires { Stored::Members(value); }) {
     return Stored::Members(value);
+  } else if constexpr (std::is_same_v<const T, const written::Chain>) {
+    auto& [name, joints] = value;  // g++ 12 crashes where PFR counts these.
+    return std::tie(name, joints);
   } else {
     return boost::pfr::structure_tie(value);
   }
@@ -100,7 +103,7 @@ class Packer : public Links {
     } else {
       const auto members = packing::MembersOf(value);
       PutCount(std::tuple_size_v<decltype(members)>);
-      std::apply([this](const auto&... each) { (this->Put(each), ...); }, members);
+      std::apply([this](const auto&... each) -> void { (this->Put(each), ...); }, members);
     }
   }
 
@@ -217,7 +220,7 @@ class Unpacker : public Links {
         --stored;
         this->Get(member);
       };
-      std::apply([&](auto&... each) { (get(each), ...); }, members);
+      std::apply([&](auto&... each) -> void { (get(each), ...); }, members);
     }
   }
 

@@ -63,9 +63,9 @@ Result<T> PartReader::Read(PartId id) const {
 Result<std::shared_ptr<const Character>> PartReader::ReadCharacter(PartId id) {
   if (auto known = characters_[id].lock()) return known;
   auto manifest = POSED_TRY(Read<Manifest>(id));
-  if (at_hand_) {
-    const auto found = at_hand_->find(manifest.name);
-    if (found != at_hand_->end() && found->second->version() == manifest.version) {
+  if (const auto& library = at_hand_.library) {
+    const auto found = library->find(manifest.name);
+    if (found != library->end() && found->second->version() == manifest.version) {
       characters_[id] = found->second;
       return found->second;
     }
@@ -92,6 +92,7 @@ Result<std::shared_ptr<const Character>> PartReader::ReadCharacter(PartId id) {
   auto character = POSED_TRY(
       Within(place, Character::Assemble(manifest.name, source, std::move(animations), kin.get())));
   characters_[id] = character;
+  if (at_hand_.on_baked) at_hand_.on_baked(character);
   return character;
 }
 

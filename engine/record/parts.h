@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -30,12 +31,16 @@ class PartWriter {
   std::map<uint64_t, PartId> clips_;  // By Animation::hash, which spares packing them again.
 };
 
+// A daemon's own assets, as the reader of a file sees them.
+struct AssetsAtHand {
+  std::shared_ptr<const Library> library{};  // What is there already is not baked again.
+  std::function<void(const std::shared_ptr<const Character>&)> on_baked{};
+};
+
 // Bakes the assets of one file as they are asked for, and shares what is still in use.
 class PartReader {
  public:
-  // A character that is among those of `at_hand` is not baked again. It may be null.
-  explicit PartReader(std::shared_ptr<const Library> at_hand = nullptr)
-      : at_hand_(std::move(at_hand)) {}
+  explicit PartReader(AssetsAtHand at_hand = {}) : at_hand_(std::move(at_hand)) {}
 
   // The file that it lies in must outlive this.
   void Index(const Block& part) { blocks_.emplace(PartId{part.key}, part); }
@@ -47,7 +52,7 @@ class PartReader {
   template <typename T>
   Result<T> Read(PartId id) const;
 
-  std::shared_ptr<const Library> at_hand_;
+  AssetsAtHand at_hand_;
   std::map<PartId, Block> blocks_;
   std::map<PartId, std::weak_ptr<const Character>> characters_;
   std::map<std::pair<PartId, uint64_t>, std::weak_ptr<const Animation>> clips_;  // And skeleton.

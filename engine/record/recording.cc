@@ -2,6 +2,7 @@
 
 #include "engine/record/log.h"
 #include "engine/world/history.h"
+#include "engine/world/world.h"
 
 namespace posed::record {
 
@@ -34,8 +35,9 @@ Status Recording::Index(const Block& block) {
   switch (block.kind) {
     case Block::Kind::kHeader: {
       const Header header = POSED_TRY(UnpackHeader(POSED_TRY(block.Content())));
-      if (header.history < Time::zero() || header.history > History::kLongest) {
-        return Invalid("its history is out of range");
+      if (header.history < Time::zero() || header.history > History::kLongest ||
+          header.tick_rate == 0 || header.tick_rate > World::kMaxTickRate) {
+        return Invalid("its history or its tick rate is out of range");
       }
       if (header.world_id != header_.world_id ||
           header.simulation_version != header_.simulation_version) {

@@ -50,10 +50,13 @@ Result<Replay> Replay::Open(std::shared_ptr<const Recording> recording, const St
                 "not run again",
                 recording->header().simulation_version, kSimulationVersion);
   }
-  PartReader parts(start.at_hand);
+  PartReader parts(start.assets);
   for (const Block& part : recording->parts()) parts.Index(part);
   const Block& checkpoint = Choose(*recording, start);
   World world = POSED_TRY(Load(checkpoint, parts));
+  if (world.tick_rate() != recording->header().tick_rate) {
+    return DamageIn(checkpoint, Invalid("its tick rate is not the recording's").value());
+  }
   Replay replay(std::move(recording), std::move(parts), std::move(world));
   replay.offset_ = checkpoint.end;
   replay.checks_ticks_ = !start.unchecked;

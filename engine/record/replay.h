@@ -17,7 +17,7 @@ class Replay {
   struct Start {
     Tick tick{};
     Time lead_in{};  // It runs at least so much before `tick`, where the recording has that.
-    std::shared_ptr<const Library> at_hand{};  // See PartReader.
+    AssetsAtHand assets{};
     // Told of each tick on the way, from the checkpoint's own.
     std::function<void(const Frame&)> on_frame{};
     // Starts from the last checkpoint that it can, and holds nothing against a hash. That is how a

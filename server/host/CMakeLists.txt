@@ -1,7 +1,7 @@
 posed_library(host
-  SOURCES event_log.cc executor.cc frame_pool.cc tick_schedule.cc
-          world_host.cc world_registry.cc
-  PUBLIC posed::world
+  SOURCES event_log.cc executor.cc frame_pool.cc outbox.cc simulation.cc tick_schedule.cc
+          world_host.cc world_host_step.cc world_registry.cc world_seed.cc
+  PUBLIC posed::record
   PRIVATE Boost::headers spdlog::spdlog Threads::Threads)
 
 # g++ warns that ThreadSanitizer ignores Asio's fences. Locks, which it follows, order the tasks.

@@ -8,7 +8,7 @@ void EventLog::Append(std::span<const WorldEvent> events) {
   const std::scoped_lock lock(mutex_);
   for (const WorldEvent& event : events) {
     if (ring_.size() < kCapacity) ring_.emplace_back();
-    ring_[(end_++ - 1) % kCapacity] = event;
+    ring_[(end_++ - first_) % kCapacity] = event;
   }
 }
 
@@ -21,7 +21,7 @@ uint64_t EventLog::Read(uint64_t first, uint64_t end, std::vector<WorldEvent>& o
     const uint64_t kept = std::clamp(end_ - ring_.size(), first, end);
     lost += kept - first;
     for (first = kept; first < std::min(end, kept + kSlice); ++first) {
-      out.push_back(ring_[(first - 1) % kCapacity]);
+      out.push_back(At(first));
     }
   }
   return lost;
@@ -34,6 +34,16 @@ uint64_t EventLog::ReadThrough(uint64_t first, const Frame& frame,
   const uint64_t lost = Read(first, frame.end_sequence() - own.size(), out);
   out.insert(out.end(), own.begin(), own.end());
   return lost;
+}
+
+uint64_t EventLog::FirstFrom(Tick tick) const {
+  const std::scoped_lock lock(mutex_);
+  uint64_t low = end_ - ring_.size();
+  for (uint64_t high = end_; low < high;) {
+    const uint64_t middle = low + (high - low) / 2;
+    At(middle).tick < tick ? low = middle + 1 : high = middle;
+  }
+  return low;
 }
 
 }  // namespace posed

@@ -35,13 +35,16 @@ class Strand {
 
   void Post(Task task);
 
+  // The same, but if the strand is idle the task runs on the caller's thread, before this returns.
+  void Dispatch(Task task);
+
   // There is one timer, which only the strand's own tasks may set or cancel.
   void SetTimer(WallClock::time_point when, Task task);
   void CancelTimer();
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;  // A task may destroy the strand that runs it.
 };
 
 // Catches SIGINT and SIGTERM from its construction on.

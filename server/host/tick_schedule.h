@@ -13,7 +13,9 @@ class TickSchedule {
  public:
   static constexpr std::chrono::milliseconds kMaxCatchUp{250};
 
-  TickSchedule(uint32_t rate, WallClock::time_point start) : rate_(rate), start_(start) {}
+  // Only a replay has another speed than 1.
+  TickSchedule(uint32_t rate, WallClock::time_point start, double speed = 1)
+      : rate_(rate), speed_(speed), start_(start) {}
 
   WallClock::time_point due() const;
 
@@ -25,6 +27,7 @@ class TickSchedule {
 
  private:
   int64_t rate_;
+  double speed_;
   WallClock::time_point start_;
   int64_t slot_ = 1;
   uint64_t overruns_ = 0;

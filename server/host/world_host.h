@@ -8,25 +8,29 @@
 #include <string>
 #include <vector>
 
-#include "engine/world/world.h"
-#include "server/host/event_log.h"
 #include "server/host/executor.h"
 #include "server/host/frame_pool.h"
+#include "server/host/outbox.h"
 #include "server/host/tick_schedule.h"
+#include "server/host/world_seed.h"
 
 namespace posed {
 
-struct WorldSettings {
-  std::string name;
-  uint32_t tick_rate = 60;
-  bool stepped = false;
-};
-
 struct WorldStatus {
   Tick tick{};
+  Tick oldest_tick{};  // Of its history.
   size_t actors = 0;
   uint64_t overruns = 0;
   double tick_seconds = 0;  // A moving average.
+  Pace pace{};
+  std::string trouble{};  // Why it cannot be stored, or its replay cannot go on.
+};
+
+struct StepOrder {
+  uint32_t ticks = 1;
+  std::optional<Batch> batch{};
+  size_t queries = 0;
+  std::function<void(const History&)> ask{};  // Runs on the strand, after the last tick.
 };
 
 // What a step ran.
@@ -34,6 +38,9 @@ struct Steps {
   Tick tick{};
   uint64_t first_sequence = 0;  // Its events, in the log.
   uint64_t end_sequence = 0;
+  std::optional<BatchResult> batch{};
+  std::vector<BatchResult> due{};
+  std::shared_ptr<const Frame> frame{};  // Of `tick`. Null if the world has gone past that.
 };
 
 // Is told of a world's frames, on the world's strand: it must not block.
@@ -51,7 +58,8 @@ struct HostThreads {
 };
 
 // Runs one world. A strand owns the world; any thread may call the methods here, which only queue
-// to it. Each callback is called exactly once, on a worker.
+// to it. Each callback is called exactly once, on a worker, and for a stored world only when all
+// that it tells of has been written.
 class WorldHost : public std::enable_shared_from_this<WorldHost> {
  public:
   static constexpr size_t kMaxQueuedCommands = 500'000;
@@ -61,64 +69,82 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
   template <typename T>
   using Callback = std::function<void(Result<T>)>;
 
-  // It runs until it is closed.
-  static std::shared_ptr<WorldHost> Start(WorldSettings settings,
-                                          std::shared_ptr<const Library> library,
-                                          HostThreads threads);
+  // It runs until it is closed. `storage` may be null.
+  static std::shared_ptr<WorldHost> Start(WorldSeed seed, HostThreads threads, Storage* storage);
 
   const WorldSettings& settings() const { return settings_; }
+  uint64_t id() const { return id_; }
+  record::Header header() const;
+  bool stored() const { return storage_ != nullptr; }
+  // Null unless it is a replay.
+  const std::shared_ptr<const record::Recording>& recording() const { return recording_; }
   WorldStatus status() const;
 
   // Seconds of world time. It runs on between the ticks of a clocked world.
   double Now() const;
 
-  // Random, so that it tells this world from any other of its name, in this daemon or the last.
-  uint64_t id() const { return id_; }
-
   // A frame's events are in it before the frame is published.
   std::shared_ptr<const EventLog> events() const { return events_; }
 
-  // A clocked world answers once the tick that shows the batch is published.
+  // A clocked world answers once its next tick is published.
   void Submit(Batch batch, Callback<BatchResult> done);
 
-  void Step(uint32_t ticks, Callback<Steps> done);
+  // A game server waits for this, and waking a thread takes as long as a small world's tick. So
+  // such a tick may run on the caller's thread, and `done` is called on the strand: it must not
+  // block.
+  void Step(StepOrder order, Callback<Steps> done);
 
   // `read` runs on the strand, between ticks.
-  void Read(std::function<Status(const World&)> read, Callback<void> done);
+  void Read(std::function<Status(const Simulation&)> read, Callback<void> done);
+
+  void ShareRecording(Callback<Download> done);
+
+  // For a replay.
+  void SetPace(std::optional<bool> paused, std::optional<double> speed, Callback<void> done);
 
   void SetLibrary(std::shared_ptr<const Library> library);
 
   // The listener gets the latest frame, and then each new one for as long as it lives.
   void Listen(std::weak_ptr<FrameListener> listener);
 
-  // Batches that were accepted still get their tick. Listeners, and all later calls, get `reason`.
+  // Batches that were accepted still get their tick, and a stored world a last checkpoint.
+  // Listeners, and all later calls, get `reason`. It fails only if that could not be written.
   void Close(Error reason, Callback<Tick> done);
 
  private:
   struct Submission {
     Batch batch;
     Callback<BatchResult> done;
-    Result<BatchResult> result{};
   };
+  struct Stepping;
 
-  WorldHost(WorldSettings settings, std::shared_ptr<const Library> library, HostThreads threads);
+  WorldHost(WorldSeed seed, HostThreads threads, Storage* storage);
 
   template <typename T>
   void Answer(Callback<T> done, Result<T> result);
+  template <typename T>
+  void AnswerOnceStored(Callback<T> done, Result<T> result);
 
+  Status CheckOpen() const;
+  Status Reserve(const Batch& batch);
+  Result<BatchResult> Apply(Batch batch);
   void Accept(Submission submission);
-  void Continue(uint32_t ticks, std::optional<uint64_t> first_sequence, Callback<Steps> done);
+  void BeginStep(const std::shared_ptr<Stepping>& step);
+  void ContinueStep(const std::shared_ptr<Stepping>& step);
   void AwaitTick();
   void RunTick();
-  void ApplyQueued();
-  void AnswerQueued();
+  void StopReplay(std::string trouble);
+  void Store();
+  void OnStored(const Journal::Progress& progress);
   void Publish(std::shared_ptr<const Frame> frame);
 
   const WorldSettings settings_;
   const uint64_t id_;
+  Storage* const storage_;
+  const std::shared_ptr<const record::Recording> recording_;
   ThreadPool& workers_;
   Strand strand_;
-  const std::shared_ptr<EventLog> events_ = std::make_shared<EventLog>();
+  const std::shared_ptr<EventLog> events_;
   std::atomic<size_t> queued_commands_ = 0;
 
   mutable std::mutex status_mutex_;
@@ -127,10 +153,14 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
   WallClock::time_point ticked_ = WallClock::now();  // and when that began.
 
   // The strand's own.
-  World world_;
+  Simulation simulation_;
   TickSchedule schedule_;
   FramePool frames_;
-  std::shared_ptr<const Frame> latest_;
+  std::shared_ptr<const Frame> newest_;
+  std::shared_ptr<const Frame> published_;
+  uint64_t ticks_run_ = 0;
+  std::shared_ptr<Journal> journal_;
+  Outbox outbox_{[this](std::shared_ptr<const Frame> frame) { Publish(std::move(frame)); }};
   std::vector<Submission> queue_;
   std::vector<std::weak_ptr<FrameListener>> listeners_;
   std::optional<Error> closed_;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <condition_variable>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -15,30 +17,46 @@ class WorldRegistry {
  public:
   static constexpr size_t kMaxWorlds = 4096;
 
-  using Worlds = std::map<std::string, std::shared_ptr<WorldHost>, std::less<>>;
+  using Host = std::shared_ptr<WorldHost>;
+  using Worlds = std::map<std::string, Host, std::less<>>;
 
-  explicit WorldRegistry(HostThreads threads) : threads_(threads) {}
+  // `storage` may be null.
+  explicit WorldRegistry(HostThreads threads, Storage* storage = nullptr)
+      : threads_(threads), storage_(storage) {}
   ~WorldRegistry() { CloseAll(); }
 
-  Result<std::shared_ptr<WorldHost>> Create(WorldSettings settings);
-  Result<std::shared_ptr<WorldHost>> Find(std::string_view name) const;
+  // Each returns at once, when the world may not be stored yet.
+  Result<Host> Create(WorldSettings settings);
+  Result<Host> Add(WorldSeed seed);
+
+  // `done` is called once it is stored. One that cannot be is dropped, unless it replaced another.
+  void Establish(WorldSeed seed, bool replace, const WorldHost::Callback<Host>& done);
+
+  Result<Host> Find(std::string_view name) const;
   Worlds List() const;
 
   // `done` gets the world's last tick.
-  void Delete(std::string_view name, WorldHost::Callback<Tick> done);
+  void Delete(std::string_view name, const WorldHost::Callback<Tick>& done);
 
   // For every world, and those to come.
   void SetLibrary(const std::shared_ptr<const Library>& library);
 
-  // Closes every world, and refuses new ones.
+  // Closes every world and waits for that, and refuses new ones.
   void CloseAll();
 
  private:
-  Result<std::shared_ptr<WorldHost>> FindLocked(std::string_view name) const;
+  Result<Host> FindLocked(std::string_view name) const;
+  Host StartLocked(WorldSeed seed);
+  Result<Host> Claim(std::string_view name);
+  void Retire(const Host& host, Error reason, bool remove, WorldHost::Callback<void> done);
+  void ReleaseLocked(const std::string& name);
 
   const HostThreads threads_;
+  Storage* const storage_;
   mutable std::mutex mutex_;
   Worlds worlds_;
+  std::set<std::string, std::less<>> changing_;  // Being closed, so not to be used by another yet.
+  std::condition_variable changed_;
   std::shared_ptr<const Library> library_ = std::make_shared<Library>();
   bool closed_ = false;
 };

@@ -196,7 +196,8 @@ class ClipService final : public v1::ClipService::CallbackService {
                         v1::ReadPropertyResponse* response) override {
     return Later(context, [&](Reply reply) -> Status {
       const PropertyName name = POSED_TRY(convert::Read(request->property()));
-      const auto read = [=](const World& world) -> Status {
+      const auto read = [=](const Simulation& simulation) -> Status {
+        const World& world = simulation.world();
         const Actor& actor = *POSED_TRY(world.Find(ActorId{request->actor()}));
         convert::Write(POSED_TRY(posed::ReadProperty(actor, name)), *response->mutable_value());
         response->set_tick(Number(world.tick()));

@@ -48,6 +48,7 @@ Result<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& listen, B
   state->services.push_back(MakeClipService(backend));
   state->services.push_back(MakeDaemonService(backend));
   state->services.push_back(MakeWorldService(backend, state->address));
+  state->services.push_back(MakeRecordingService(backend, state->address));
   state->services.push_back(MakeStreamService(backend));
 
   // Debian's Abseil would check the order of every lock that gRPC takes.
@@ -71,8 +72,8 @@ Result<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& listen, B
                 Quoted(listen));
   }
   state->address.port = port;
-  for (const char* name :
-       {"AssetService", "ClipService", "DaemonService", "WorldService", "StreamService"}) {
+  for (const char* name : {"AssetService", "ClipService", "DaemonService", "WorldService",
+                           "RecordingService", "StreamService"}) {
     state->server->GetHealthCheckService()->SetServingStatus(std::string("posed.v1.") + name, true);
   }
   return std::unique_ptr<RpcServer>(new RpcServer(std::move(state)));

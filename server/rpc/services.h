@@ -28,6 +28,8 @@ std::unique_ptr<grpc::Service> MakeAssetService(const Backend& backend);
 std::unique_ptr<grpc::Service> MakeClipService(const Backend& backend);
 std::unique_ptr<grpc::Service> MakeDaemonService(const Backend& backend);
 std::unique_ptr<grpc::Service> MakeWorldService(const Backend& backend, const OwnAddress& address);
+std::unique_ptr<grpc::Service> MakeRecordingService(const Backend& backend,
+                                                    const OwnAddress& address);
 std::unique_ptr<grpc::Service> MakeStreamService(const Backend& backend);
 
 inline grpc::Status ToGrpc(const Status& status) {

@@ -3,25 +3,18 @@
 #include "posed/v1/world_service.grpc.pb.h"
 #include "proto/convert/actors.h"
 #include "proto/convert/commands.h"
-#include "proto/convert/events.h"
 #include "proto/convert/poses.h"
+#include "proto/convert/queries.h"
 #include "server/rpc/paging.h"
 #include "server/rpc/services.h"
+#include "server/rpc/stepping.h"
+#include "server/rpc/world_messages.h"
 
 namespace posed {
 namespace {
 
 using Context = grpc::CallbackServerContext;
 using Reactor = grpc::ServerUnaryReactor;
-
-void WriteSteps(const Steps& steps, const EventLog& log, v1::StepResponse& out) {
-  constexpr size_t kMaxEventBytes = 3'000'000;
-  std::vector<WorldEvent> events;
-  const uint64_t lost = log.Read(steps.first_sequence, steps.end_sequence, events);
-  out.set_tick(Number(steps.tick));
-  const size_t written = convert::WriteSome(events, kMaxEventBytes, *out.mutable_events());
-  out.set_events_omitted(lost + events.size() - written);
-}
 
 Status ListActorsOnPage(const World& world, const v1::Page& page, v1::ListActorsResponse& out) {
   uint64_t first = 0;
@@ -43,14 +36,19 @@ Status ListActorsOnPage(const World& world, const v1::Page& page, v1::ListActors
 class WorldService final : public v1::WorldService::CallbackService {
  public:
   WorldService(const Backend& backend, const OwnAddress& address)
-      : worlds_(backend.worlds), address_(address) {}
+      : worlds_(backend.worlds), address_(address) {
+    SetMessageAllocatorFor_Step(&StepAllocator());
+  }
 
   Reactor* CreateWorld(Context* context, const v1::CreateWorldRequest* request,
                        v1::CreateWorldResponse* response) override {
-    return Now(context, [&]() -> Status {
-      WorldSettings settings{.name = request->name(), .stepped = request->stepped()};
-      if (request->tick_rate() != 0) settings.tick_rate = request->tick_rate();
-      Describe(*POSED_TRY(worlds_.Create(std::move(settings))), *response->mutable_world());
+    return Later(context, [&](Reply reply) -> Status {
+      WorldSeed seed = POSED_TRY(NewWorld(POSED_TRY(ReadSettings(*request))));
+      worlds_.Establish(std::move(seed), false, [=, this](const Result<WorldRegistry::Host>& host) {
+        if (!host) return reply(Failure(host.error()));
+        Describe(**host, *response->mutable_world());
+        reply({});
+      });
       return {};
     });
   }
@@ -101,14 +99,25 @@ class WorldService final : public v1::WorldService::CallbackService {
 
   Reactor* Step(Context* context, const v1::StepRequest* request,
                 v1::StepResponse* response) override {
+    return Later(context,
+                 [&](Reply reply) { return BeginStep(worlds_, *request, *response, reply); });
+  }
+
+  grpc::ServerBidiReactor<v1::StepRequest, v1::StepResponse>* StepStream(
+      Context* /*context*/) override {
+    return NewStepReactor(worlds_);
+  }
+
+  Reactor* Rewind(Context* context, const v1::RewindRequest* request,
+                  v1::RewindResponse* response) override {
     return Later(context, [&](Reply reply) -> Status {
-      const auto host = POSED_TRY(worlds_.Find(request->world()));
-      host->Step(std::max(request->ticks(), 1U),
-                 [=, log = host->events()](const Result<Steps>& steps) {
-                   if (!steps) return reply(Failure(steps.error()));
-                   WriteSteps(*steps, *log, *response);
-                   reply({});
-                 });
+      POSED_TRY(convert::CheckQueryCount(request->queries().size()));
+      const auto answer = [=](const Simulation& simulation) {
+        response->set_tick(Number(simulation.world().tick()));
+        convert::AnswerAll(simulation.history(), request->queries(), *response->mutable_answers());
+        return Status();
+      };
+      POSED_TRY(worlds_.Find(request->world()))->Read(answer, reply);
       return {};
     });
   }
@@ -141,9 +150,9 @@ class WorldService final : public v1::WorldService::CallbackService {
   template <typename Request, typename Response, typename Reader>
   Reactor* Read(Context* context, const Request* request, Response* response, Reader read) {
     return Later(context, [&](Reply reply) -> Status {
-      const auto read_with_tick = [=](const World& world) {
-        response->set_tick(Number(world.tick()));
-        return read(world);
+      const auto read_with_tick = [=](const Simulation& simulation) {
+        response->set_tick(Number(simulation.world().tick()));
+        return read(simulation.world());
       };
       POSED_TRY(worlds_.Find(request->world()))->Read(read_with_tick, reply);
       return {};
@@ -151,15 +160,7 @@ class WorldService final : public v1::WorldService::CallbackService {
   }
 
   void Describe(const WorldHost& host, v1::World& out) const {
-    const WorldStatus status = host.status();
-    out.set_name(host.settings().name);
-    out.set_tick_rate(host.settings().tick_rate);
-    out.set_stepped(host.settings().stepped);
-    out.set_tick(Number(status.tick));
-    out.set_actor_count(static_cast<uint32_t>(status.actors));
-    out.set_owner(address_.ToString());
-    out.set_tick_overruns(status.overruns);
-    out.set_tick_seconds(status.tick_seconds);
+    posed::Describe(host, address_.ToString(), out);
   }
 
   WorldRegistry& worlds_;

@@ -26,11 +26,12 @@ Result<std::shared_ptr<const Character>> AssetStore::Find(std::string_view name,
 }
 
 Status AssetStore::Put(const std::shared_ptr<const Character>& character) {
-  const std::scoped_lock lock(mutex_);
-  Library library = *library_;
+  const std::scoped_lock lock(change_mutex_);
+  Library library = *this->library();
   library[character->name()] = character;
   if (library.size() > kMaxAssets) return OverLimit("a daemon holds at most {} assets", kMaxAssets);
-  versions_.emplace(character->name(), character);
+  if (keeper_ != nullptr) POSED_TRY(keeper_->Keep(*character));
+  Remember(character);
   Publish(std::move(library));
   spdlog::info("asset {} is at version {:016x}: {} joints, {} clips", Quoted(character->name()),
                character->version(), character->skeleton().joint_count(),
@@ -39,18 +40,37 @@ Status AssetStore::Put(const std::shared_ptr<const Character>& character) {
 }
 
 Status AssetStore::Remove(std::string_view name) {
-  const std::scoped_lock lock(mutex_);
-  Library library = *library_;
+  const std::scoped_lock lock(change_mutex_);
+  Library library = *this->library();
   library.erase(POSED_TRY(FindCharacter(library, name))->name());
+  if (keeper_ != nullptr) POSED_TRY(keeper_->Discard(std::string(name)));
   Publish(std::move(library));
   spdlog::info("asset {} is deleted", Quoted(name));
   return {};
 }
 
-void AssetStore::Publish(Library library) {
-  library_ = std::make_shared<const Library>(std::move(library));
+void AssetStore::KeepIn(AssetKeeper& keeper) {
+  const std::scoped_lock lock(change_mutex_);
+  keeper_ = &keeper;
+}
+
+record::AssetsAtHand AssetStore::AtHand() {
+  return {library(), [this](const auto& character) { Remember(character); }};
+}
+
+void AssetStore::Remember(const std::shared_ptr<const Character>& character) {
+  const std::scoped_lock lock(mutex_);
   std::erase_if(versions_, [](const auto& version) { return version.second.expired(); });
-  on_change_(library_);
+  versions_.emplace(character->name(), character);
+}
+
+void AssetStore::Publish(Library library) {
+  const auto next = std::make_shared<const Library>(std::move(library));
+  {
+    const std::scoped_lock lock(mutex_);
+    library_ = next;
+  }
+  on_change_(next);
 }
 
 }  // namespace posed

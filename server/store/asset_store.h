@@ -7,9 +7,17 @@
 #include <string>
 #include <string_view>
 
-#include "engine/graph/character.h"
+#include "engine/record/parts.h"
 
 namespace posed {
+
+// Where assets are stored. It gets one call at a time.
+class AssetKeeper {
+ public:
+  virtual ~AssetKeeper() = default;
+  virtual Status Keep(const Character& character) = 0;
+  virtual Status Discard(const std::string& name) = 0;
+};
 
 // The daemon's assets. Any thread may use it.
 class AssetStore {
@@ -33,10 +41,19 @@ class AssetStore {
 
   Status Remove(std::string_view name);
 
+  // From now on a change is made only once `keeper` has stored it.
+  void KeepIn(AssetKeeper& keeper);
+
+  // For reading a recording, whose own assets can then be found by their versions.
+  record::AssetsAtHand AtHand();
+
  private:
+  void Remember(const std::shared_ptr<const Character>& character);
   void Publish(Library library);
 
   const Listener on_change_;
+  std::mutex change_mutex_;  // Held while the disk works, so that readers are not kept waiting.
+  AssetKeeper* keeper_ = nullptr;
   mutable std::mutex mutex_;
   std::shared_ptr<const Library> library_ = std::make_shared<Library>();
   std::multimap<std::string, std::weak_ptr<const Character>, std::less<>> versions_;

@@ -49,7 +49,7 @@ class Hosting : public ::testing::Test {
 
   Result<Tick> Step(uint32_t ticks) {
     const Answer<Steps> answer;
-    host_->Step(ticks, answer.Callback());
+    host_->Step({ticks}, answer.Callback());
     return POSED_TRY(answer.Wait()).tick;
   }
 
@@ -63,7 +63,7 @@ class Hosting : public ::testing::Test {
   std::promise<void> Hold() {
     std::promise<void> release;
     host_->Read(
-        [released = release.get_future().share()](const World&) {
+        [released = release.get_future().share()](const Simulation&) {
           released.wait();
           return Status();
         },
@@ -141,7 +141,7 @@ TEST_F(Hosting, AClosedWorldGivesEveryCallItsReason) {
   const auto listener = std::make_shared<Recorder>();
   host_->Listen(listener);
   const Answer<void> read;
-  host_->Read([](const World&) { return Status(); }, read.Callback());
+  host_->Read([](const Simulation&) { return Status(); }, read.Callback());
   EXPECT_TRUE(Fails(read.Wait(), ErrorCode::kUnavailable, "shutting down"));
   EXPECT_TRUE(Fails(Step(1), ErrorCode::kUnavailable, "shutting down"));
   EXPECT_TRUE(Fails(worlds_.Create({"other"}), ErrorCode::kUnavailable, "shutting down"));

@@ -1,0 +1,127 @@
+#include "server/store/data_dir.h"
+
+#include <fcntl.h>
+#include <spdlog/spdlog.h>
+
+#include "engine/core/text.h"
+#include "engine/record/asset_file.h"
+
+namespace posed {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A file, and how much of it is whole.
+using Ending = std::pair<fs::path, uint64_t>;
+
+// What a killed process wrote may not have reached the disk yet, and what comes next rests on it.
+Status Secure(const Ending& ending) {
+  File file = POSED_TRY(File::Open(ending.first, O_WRONLY));
+  if (file.size() > ending.second) POSED_TRY(file.Truncate(ending.second));
+  return file.Sync();
+}
+
+Result<Ending> RecoverAsset(const record::DataFolder& folder, const std::string& name,
+                            AssetStore& assets) {
+  const record::StoredFile file = POSED_TRY(record::ReadStoredFile(folder.AssetFile(name)));
+  const std::string place = Printable(file.path.string());
+  const auto character = POSED_TRY(Within(place, record::ReadAsset(file.bytes)));
+  if (character->name() != name) {
+    return Invalid("{}: it holds asset {}; give it that name", place, Quoted(character->name()));
+  }
+  if (file.torn_bytes > 0) spdlog::warn("{}", file.TornWarning());
+  POSED_TRY(assets.Put(character));
+  return Ending{file.path, file.bytes.size()};
+}
+
+}  // namespace
+
+Result<std::unique_ptr<DataDir>> DataDir::Open(const fs::path& root, const DiskSettings& settings) {
+  POSED_TRY(MakeFolder(root));
+  File lock = POSED_TRY(File::Open(root / "lock", O_RDWR | O_CREAT));
+  if (!POSED_TRY(lock.TryLock())) {
+    return Fail(ErrorCode::kWrongState, "another daemon is using the data folder {}",
+                Printable(root.string()));
+  }
+  record::DataFolder folder(root);
+  POSED_TRY(MakeFolder(folder.assets()));
+  POSED_TRY(MakeFolder(folder.worlds()));
+  return std::unique_ptr<DataDir>(new DataDir(std::move(folder), settings, std::move(lock)));
+}
+
+Status DataDir::Recover(AssetStore& assets, WorldRegistry& worlds) {
+  std::vector<Ending> endings;
+  for (const std::string& name : POSED_TRY(folder_.ListAssets())) {
+    endings.push_back(POSED_TRY(RecoverAsset(folder_, name, assets)));
+  }
+  std::vector<WorldSeed> seeds;
+  for (const std::string& name : POSED_TRY(folder_.ListWorlds())) {
+    const auto stored = POSED_TRY(folder_.ReadWorld(name, kRecoveredEvents));
+    const std::string place = Printable((folder_.worlds() / name).string());
+    if (worlds.Find(name)) {
+      return Fail(ErrorCode::kAlreadyExists, "{}: the demo's world has the same name", place);
+    }
+    seeds.push_back(
+        POSED_TRY(Within(place, RecoveredWorld(stored.recording, name, assets.AtHand()))));
+    for (const std::string& warning : stored.warnings) spdlog::warn("{}", warning);
+    for (const std::string& warning : seeds.back().warnings) spdlog::warn("{}: {}", place, warning);
+    endings.emplace_back(stored.last_file, stored.whole_bytes);
+  }
+
+  for (const Ending& ending : endings) POSED_TRY(Secure(ending));
+  SweepLeftovers(folder_.assets());
+  SweepLeftovers(folder_.worlds());
+  assets.KeepIn(*this);
+  for (WorldSeed& seed : seeds) {
+    SweepLeftovers(folder_.worlds() / seed.settings.name);
+    POSED_TRY(worlds.Add(std::move(seed)));
+  }
+  return {};
+}
+
+ThreadPool& DataDir::ThreadOf(const std::string& world) {
+  return lanes_[std::hash<std::string>()(world) % lanes_.size()].thread;
+}
+
+std::shared_ptr<Journal> DataDir::Begin(record::Header header, bool continues,
+                                        Journal::Listener listener) {
+  ThreadPool& thread = ThreadOf(header.name);
+  return BeginDiskJournal(thread, folder_, settings_, std::move(header), continues,
+                          std::move(listener));
+}
+
+void DataDir::Remove(const std::string& name, std::function<void(Status)> done) {
+  ThreadOf(name).Post(
+      [path = folder_.worlds() / name, done = std::move(done)] { done(RemoveAtOnce(path)); });
+}
+
+Status DataDir::Keep(const Character& character) {
+  const Status kept = Append(character, asset_files_[character.name()]);
+  if (!kept) asset_files_.erase(character.name());  // Its writer has parts that the file lacks.
+  return Within(fmt::format("asset {} is not changed", Quoted(character.name())), kept);
+}
+
+// Old versions pile up in a file until they take as much room as the asset did.
+Status DataDir::Append(const Character& character, AssetFile& known) {
+  const fs::path path = folder_.AssetFile(character.name());
+  std::string bytes;
+  if (known.whole_bytes > 0) {
+    File file = POSED_TRY(File::Open(path, O_WRONLY));
+    POSED_TRY(record::AppendAsset(character, known.parts, bytes));
+    if (file.size() + bytes.size() <= 2 * known.whole_bytes) {
+      return file.Append(bytes, settings_.sync);
+    }
+    known = {};
+    bytes.clear();
+  }
+  POSED_TRY(record::AppendAsset(character, known.parts, bytes));
+  known.whole_bytes = POSED_TRY(File::Publish(path, bytes)).size();
+  return {};
+}
+
+Status DataDir::Discard(const std::string& name) {
+  asset_files_.erase(name);
+  return RemoveAtOnce(folder_.AssetFile(name));
+}
+
+}  // namespace posed

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "engine/record/parts.h"
+#include "server/host/world_registry.h"
+#include "server/store/asset_store.h"
+#include "server/store/disk_journal.h"
+#include "server/store/file.h"
+
+namespace posed {
+
+// The folder where a daemon's assets and worlds outlive it. Only one daemon has it at a time.
+class DataDir final : public Storage, public AssetKeeper {
+ public:
+  // Makes it, if it is not there.
+  static Result<std::unique_ptr<DataDir>> Open(const std::filesystem::path& root,
+                                               const DiskSettings& settings);
+
+  // Brings back all that is stored, and from then on stores every change to `assets`. If anything
+  // is damaged or too new it fails, having changed nothing in the folder.
+  Status Recover(AssetStore& assets, WorldRegistry& worlds);
+
+  Time checkpoint_interval() const override { return settings_.checkpoint_interval; }
+  std::shared_ptr<Journal> Begin(record::Header header, bool continues,
+                                 Journal::Listener listener) override;
+  void Remove(const std::string& name, std::function<void(Status)> done) override;
+
+  Status Keep(const Character& character) override;
+  Status Discard(const std::string& name) override;
+
+ private:
+  // What has been written to an asset's file since it was last written whole.
+  struct AssetFile {
+    record::PartWriter parts;
+    uint64_t whole_bytes = 0;
+  };
+
+  // A name always has the same thread, which keeps a world's removal ahead of its successor.
+  struct Lane {
+    ThreadPool thread{1};
+  };
+
+  DataDir(record::DataFolder folder, const DiskSettings& settings, File lock)
+      : folder_(std::move(folder)), settings_(settings), lock_(std::move(lock)) {}
+
+  ThreadPool& ThreadOf(const std::string& world);
+  Status Append(const Character& character, AssetFile& known);
+
+  const record::DataFolder folder_;
+  const DiskSettings settings_;
+  const File lock_;
+  std::map<std::string, AssetFile> asset_files_;
+  std::array<Lane, 4> lanes_;
+};
+
+}  // namespace posed
