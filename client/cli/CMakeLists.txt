@@ -11,7 +11,8 @@ posed_library(cli
     output/event_text.cc output/terminal.cc output/units.cc output/world_view.cc
     watch/canvas.cc watch/feed.cc watch/figure.cc watch/live_view.cc watch/news.cc
     course/course.cc course/plot.cc load/graph_scenario.cc load/matching_scenario.cc local_asset.cc
-    output/graph_view.cc output/graphviz.cc output/matching_view.cc output/stack_view.cc
+    output/graph_view.cc output/graphviz.cc output/hit_view.cc
+    output/matching_view.cc output/stack_view.cc
   PUBLIC posed::asset posed::client posed::convert posed::record Threads::Threads
   PRIVATE posed::demo posed::format absl::synchronization)
 
@@ -27,7 +28,7 @@ target_compile_options(posed_script PRIVATE $<$<CONFIG:Release>:-O1>)
 add_executable(posectl
   command_line.cc main.cc commands/course.cc commands/match.cc commands/mesh.cc commands/recording.cc commands/world_recording.cc
   commands/clip.cc commands/clip_arguments.cc commands/clip_edit.cc commands/clip_read.cc
-  commands/actor_arguments.cc commands/file_arguments.cc commands/graph.cc commands/stack.cc
+  commands/actor_arguments.cc commands/file_arguments.cc commands/graph.cc commands/shot.cc commands/stack.cc
   commands/actor.cc commands/asset.cc commands/drive.cc commands/file.cc commands/load.cc
   commands/apply.cc commands/run.cc commands/convert.cc commands/watch.cc commands/world.cc)
 target_link_libraries(posectl

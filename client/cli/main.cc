@@ -4,6 +4,7 @@
 int main(int argc, char** argv) {
   return posed::cli::RunCommandLine(argc, argv, [](posed::cli::Command program) {
     AddFileCommands(program);
+    AddRecordingCommands(program);
     AddConvertCommand(program);
     AddMeshCommand(program);
     AddAssetCommands(program);
@@ -14,6 +15,7 @@ int main(int argc, char** argv) {
     AddMatchCommands(program);
     AddApplyCommand(program);
     AddActorCommands(program);
+    AddShotCommand(program);
     AddGraphCommand(program);
     AddWatchCommand(program);
     AddCourseCommand(program);

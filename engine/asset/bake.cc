@@ -8,6 +8,7 @@
 
 #include "engine/asset/block_encoder.h"
 #include "engine/asset/knots.h"
+#include "engine/asset/strain.h"
 
 namespace posed {
 namespace {
@@ -173,6 +174,8 @@ BakedClip Bake(const Skeleton& skeleton, const Clip& clip, const PoseTracks& tra
   for (const BlockEncoder& block : blocks) block.AppendTo(baked);
   baked.layout = skeleton.layout();
   Seal(baked);
+  baked.name = clip.name;
+  baked.strain = StrainGauge(skeleton).Measure(baked);
   baked.floats.shrink_to_fit();
   baked.shorts.shrink_to_fit();
   return baked;

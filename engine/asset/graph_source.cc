@@ -49,6 +49,7 @@ class SourceHasher {
   void Add(written::Line /*line*/) {}
   void Add(const std::string& text) { hasher_.Add(text.size()).AddText(text); }
   void Add(const Vec3& vector) { hasher_.Add(vector); }
+  void Add(const Quat& rotation) { hasher_.Add(rotation); }
   void Add(const Transform& transform) { hasher_.Add(transform); }
   void Add(const ClipTime& time) { All(time.unit, time.count); }
   void Add(const written::Name& name) { Add(name.text); }
@@ -87,6 +88,7 @@ class SourceHasher {
   POSED_HASH_MEMBERS(Capsule, name, joint, from, to, radius)
   POSED_HASH_MEMBERS(Garment, name, chains, closed, stiffness, damping, gravity, drag, wind,
                      thickness, capsules, active)
+  POSED_HASH_MEMBERS(Hitbox, name, joint, kind, from, to, radius, size, rotation, tags)
 
 #undef POSED_HASH_MEMBERS
 
@@ -96,8 +98,17 @@ class SourceHasher {
 uint64_t HashWith(const GraphSource& graph, const std::vector<written::Mask>& masks) {
   return SourceHasher()
       .All(graph.parameters, masks, graph.blend_spaces, graph.motion_sets, graph.machines,
-           graph.base, graph.layers, graph.sockets, graph.chains, graph.capsules, graph.garments)
+           graph.base, graph.layers, graph.sockets, graph.chains, graph.capsules, graph.garments,
+           graph.hitboxes)
       .value();
+}
+
+template <typename Solid>
+void Scale(Solid& solid, float scale) {
+  for (written::Capsule::End* end : {&solid.from, &solid.to}) {
+    if (Vec3* point = std::get_if<Vec3>(end)) *point *= scale;
+  }
+  solid.radius *= scale;
 }
 
 }  // namespace
@@ -143,11 +154,10 @@ std::optional<written::Line> FindMention(const GraphSource& graph, std::string_v
 
 GraphSource Scaled(GraphSource graph, float scale) {
   for (written::Socket& socket : graph.sockets) socket.offset.translation *= scale;
-  for (written::Capsule& capsule : graph.capsules) {
-    for (written::Capsule::End* end : {&capsule.from, &capsule.to}) {
-      if (Vec3* point = std::get_if<Vec3>(end)) *point *= scale;
-    }
-    capsule.radius *= scale;
+  for (written::Capsule& capsule : graph.capsules) Scale(capsule, scale);
+  for (written::Hitbox& hitbox : graph.hitboxes) {
+    Scale(hitbox, scale);
+    hitbox.size *= scale;
   }
   for (written::Garment& garment : graph.garments) {
     if (garment.thickness) *garment.thickness *= scale;

@@ -110,6 +110,26 @@ ik_chains:
   foot_l: [thigh_l, shin_l, foot_l]
   foot_r: [thigh_r, shin_r, foot_r]
 
+# What shots can hit: a capsule has `to`, a box has `size`, and a sphere has neither.
+hitboxes:
+  head: {joint: head, at: [0, 0.08, 0.01], radius: 0.11, tags: head}
+  neck: {joint: neck, to: head, radius: 0.05, tags: neck}
+  chest: {joint: chest, at: [0, 0.08, 0], size: [0.34, 0.26, 0.22], tags: torso}
+  belly: {joint: spine, to: [0, 0.1, 0], radius: 0.13, tags: torso}
+  hips: {joint: hips, from: [-0.05, -0.02, 0], to: [0.05, -0.02, 0], radius: 0.12, tags: torso}
+  upper_arm_l: {joint: upper_arm_l, to: forearm_l, radius: 0.055, tags: [arm, left]}
+  forearm_l: {joint: forearm_l, to: hand_l, radius: 0.045, tags: [arm, left]}
+  hand_l: {joint: hand_l, to: fingers_l, radius: 0.045, tags: [arm, hand, left]}
+  thigh_l: {joint: thigh_l, to: shin_l, radius: 0.08, tags: [leg, left]}
+  shin_l: {joint: shin_l, to: foot_l, radius: 0.06, tags: [leg, left]}
+  foot_l: {joint: foot_l, at: [0, -0.04, 0.07], size: [0.1, 0.08, 0.27], tags: [leg, foot, left]}
+  upper_arm_r: {joint: upper_arm_r, to: forearm_r, radius: 0.055, tags: [arm, right]}
+  forearm_r: {joint: forearm_r, to: hand_r, radius: 0.045, tags: [arm, right]}
+  hand_r: {joint: hand_r, to: fingers_r, radius: 0.045, tags: [arm, hand, right]}
+  thigh_r: {joint: thigh_r, to: shin_r, radius: 0.08, tags: [leg, right]}
+  shin_r: {joint: shin_r, to: foot_r, radius: 0.06, tags: [leg, right]}
+  foot_r: {joint: foot_r, at: [0, -0.04, 0.07], size: [0.1, 0.08, 0.27], tags: [leg, foot, right]}
+
 # What the cape stays out of. An end is a point in the joint's space, or another joint.
 capsules:
   torso: {joint: spine, from: [0, -0.15, 0], to: [0, 0.25, 0], radius: 0.13}

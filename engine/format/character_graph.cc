@@ -151,6 +151,7 @@ Result<std::shared_ptr<const GraphSource>> Read(std::string_view file, const Yam
   graph->chains = POSED_TRY(ReadEach(root["ik_chains"], ReadChain));
   graph->capsules = POSED_TRY(ReadEach(root["capsules"], ReadCapsule));
   graph->garments = POSED_TRY(ReadEach(root["garments"], ReadGarment));
+  graph->hitboxes = POSED_TRY(ReadEach(root["hitboxes"], ReadHitbox));
   return graph;
 }
 

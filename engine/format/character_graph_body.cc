@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/asset/limits.h"
+#include "engine/core/text.h"
 #include "engine/format/character_graph_values.h"
 
 namespace posed::character {
@@ -24,6 +26,21 @@ Result<std::optional<Vec3>> ReadVector(const Yaml& vector) {
 Result<written::Capsule::End> ReadEnd(const Yaml& end) {
   if (end.is_scalar()) return *ReadName(end, "joint");
   return POSED_TRY(ReadVector(end)).value_or(Vec3(0));
+}
+
+Result<float> ReadRadius(const Yaml& radius) {
+  const auto read = static_cast<float>(POSED_TRY(ReadNumber(radius, kSize)));
+  if (read == 0) return radius.Mismatch("above 0");
+  return read;
+}
+
+Result<std::vector<written::Name>> ReadTags(const Yaml& list) {
+  std::vector<written::Name> tags = POSED_TRY(ReadNames(list, "tag"));
+  for (const written::Name& tag : tags) {
+    if (!tag.text.empty() && tag.text.size() <= limits::kLabelBytes) continue;
+    return list.Refuse("the tag {} must have 1 to {} bytes", Quoted(tag.text), limits::kLabelBytes);
+  }
+  return tags;
 }
 
 Result<std::vector<std::vector<written::Name>>> ReadClothChains(const Yaml& list) {
@@ -64,8 +81,7 @@ Result<written::Capsule> ReadCapsule(const Yaml& entry) {
   capsule.joint = POSED_TRY(ReadName(entry["joint"], "joint"));
   capsule.from = POSED_TRY(ReadEnd(entry["from"]));
   capsule.to = entry["to"].present() ? POSED_TRY(ReadEnd(entry["to"])) : capsule.from;
-  capsule.radius = static_cast<float>(POSED_TRY(ReadNumber(entry["radius"], kSize)));
-  if (capsule.radius == 0) return entry["radius"].Mismatch("above 0");
+  capsule.radius = POSED_TRY(ReadRadius(entry["radius"]));
   return capsule;
 }
 
@@ -90,6 +106,46 @@ Result<written::Garment> ReadGarment(const Yaml& entry) {
   }
   garment.active = POSED_TRY(entry["active"].Flag(true));
   return garment;
+}
+
+Result<written::Hitbox> ReadHitbox(const Yaml& entry) {
+  using Kind = written::Hitbox::Kind;
+  POSED_TRY(entry.CheckKeys({"joint", "tags", "from", "to", "at", "radius", "size", "rotation"}));
+  written::Hitbox hitbox{NameOf(entry)};
+  hitbox.joint = POSED_TRY(ReadName(entry["joint"], "joint"));
+  hitbox.tags = POSED_TRY(ReadTags(entry["tags"]));
+  hitbox.kind = entry["size"].present() ? Kind::kBox
+                : entry["to"].present() ? Kind::kCapsule
+                                        : Kind::kSphere;
+  const auto forbid = [&](std::string_view kind,
+                          std::initializer_list<std::string_view> keys) -> Status {
+    for (const std::string_view key : keys) {
+      if (!entry[key].present()) continue;
+      return entry[key].Refuse("hitbox {} {}, which takes no '{}'", Quoted(entry.key()), kind, key);
+    }
+    return {};
+  };
+  if (hitbox.kind == Kind::kCapsule) {
+    POSED_TRY(forbid("has 'to' and so is a capsule", {"at", "rotation"}));
+    hitbox.from = POSED_TRY(ReadEnd(entry["from"]));
+    hitbox.to = POSED_TRY(ReadEnd(entry["to"]));
+    hitbox.radius = POSED_TRY(ReadRadius(entry["radius"]));
+    return hitbox;
+  }
+  hitbox.from = POSED_TRY(ReadEnd(entry["at"]));
+  hitbox.to = hitbox.from;
+  if (hitbox.kind == Kind::kSphere) {
+    POSED_TRY(forbid("has neither 'to' nor 'size' and so is a sphere", {"from", "rotation"}));
+    hitbox.radius = POSED_TRY(ReadRadius(entry["radius"]));
+    return hitbox;
+  }
+  POSED_TRY(forbid("has 'size' and so is a box", {"from", "to", "radius"}));
+  hitbox.size = POSED_TRY(ReadVector(entry["size"])).value_or(Vec3(0));
+  if (std::min({hitbox.size.x, hitbox.size.y, hitbox.size.z}) <= 0) {
+    return entry["size"].Refuse("each of the 3 numbers of 'size' must be above 0");
+  }
+  hitbox.rotation = Normalize(POSED_TRY(ReadTransform(entry)).rotation);
+  return hitbox;
 }
 
 }  // namespace posed::character

@@ -1,4 +1,4 @@
-// The entries of a character file's "sockets", "ik_chains", "capsules" and "garments".
+// The entries of a character file's "sockets", "ik_chains", "capsules", "garments" and "hitboxes".
 
 #pragma once
 
@@ -11,5 +11,6 @@ Result<written::Socket> ReadSocket(const format::Yaml& entry);
 Result<written::Chain> ReadChain(const format::Yaml& entry);
 Result<written::Capsule> ReadCapsule(const format::Yaml& entry);
 Result<written::Garment> ReadGarment(const format::Yaml& entry);
+Result<written::Hitbox> ReadHitbox(const format::Yaml& entry);
 
 }  // namespace posed::character

@@ -5,5 +5,5 @@ posed_library(graph
           compile_takes.cc matching.cc motion_set.cc triangulation.cc
           blend_player.cc fader.cc machine_run.cc parameter_set.cc slot.cc voice.cc
           stack.cc stack_cut.cc stack_intent.cc stack_matching.cc stack_mixer.cc stack_slots.cc
-          stack_states.cc
+          body_parts.cc fit_hitboxes.cc hitbox.cc stack_states.cc
   PUBLIC posed::matching posed::pose)

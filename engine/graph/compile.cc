@@ -26,7 +26,8 @@ Result<CompiledGraph> CompileGraph(const CompileJob& job) {
   POSED_TRY(compile::AddMachines(context));
   POSED_TRY(compile::AddLayers(context));
   graph->hash = Hash(job.source);
-  return CompiledGraph{graph, context.ListWarnings()};
+  std::vector<Hitbox> hitboxes = POSED_TRY(compile::CompileHitboxes(context));
+  return CompiledGraph{graph, context.ListWarnings(), std::move(hitboxes)};
 }
 
 }  // namespace posed

@@ -8,12 +8,14 @@
 
 #include "engine/asset/graph_source.h"
 #include "engine/graph/character.h"
+#include "engine/graph/hitbox.h"
 
 namespace posed {
 
 struct CompiledGraph {
   std::shared_ptr<const Graph> graph;
   std::vector<std::string> warnings;  // In the order of the file.
+  std::vector<Hitbox> hitboxes{};
 };
 
 struct CompileJob {

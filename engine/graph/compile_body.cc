@@ -2,6 +2,8 @@
 #include <map>
 #include <numeric>
 
+#include <glm/gtc/quaternion.hpp>
+
 #include "engine/graph/compile_context.h"
 
 namespace posed::compile {
@@ -42,6 +44,37 @@ Result<Capsule> CompileCapsule(const Context& context, const written::Capsule& s
   const Vec3 from = POSED_TRY(Locate(context, source.from, joint));
   const Vec3 to = POSED_TRY(Locate(context, source.to, joint));
   return Capsule{source.name.text, joint, from, to, source.radius};
+}
+
+// Its sizes are written in model space, and kept in its joint's.
+Result<Hitbox> CompileHitbox(const Context& context, const written::Hitbox& source) {
+  const int joint = POSED_TRY(context.FindJoint(source.joint));
+  Hitbox hitbox{source.name.text, joint};
+  POSED_TRY(
+      context.At(source.name.line, CheckCount(source.tags.size(), "tags", HitboxSet::kMaxTags)));
+  for (const written::Name& tag : source.tags) {
+    if (std::ranges::count(hitbox.tags, tag.text) > 0) {
+      return context.Refuse(tag.line, "tag {} is listed twice", Quoted(tag.text));
+    }
+    hitbox.tags.push_back(tag.text);
+  }
+  std::ranges::sort(hitbox.tags);
+  const Vec3 from = POSED_TRY(Locate(context, source.from, hitbox.joint));
+  const Vec3 to = POSED_TRY(Locate(context, source.to, hitbox.joint));
+  const double unit = UnitOf(context.skeleton(), hitbox.joint);
+  if (source.kind != written::Hitbox::Kind::kBox) {
+    hitbox.shape = shape::Capsule{from, to, source.radius / unit};
+    return hitbox;
+  }
+  shape::Box box{from, DQuat(source.rotation)};
+  const Affine& rest = context.skeleton().rest_model()[hitbox.joint];
+  for (int axis = 0; const Vec3 direction : {kAxisX, kAxisY, kAxisZ}) {
+    const double along = glm::length(DVec3(TransformDirection(rest, source.rotation * direction)));
+    box.half[axis] = source.size[axis] / (2 * (along > 1e-12 ? along : unit));
+    ++axis;
+  }
+  hitbox.shape = box;
+  return hitbox;
 }
 
 // Keeps the chains of all garments apart.
@@ -184,6 +217,15 @@ Status AddBody(Context& context) {
     graph.garments.Add(garment.name.text, std::move(compiled));
   }
   return tailor.CheckAnchors();
+}
+
+Result<std::vector<Hitbox>> CompileHitboxes(const Context& context) {
+  POSED_TRY(context.Limit(context.source().hitboxes, "hitboxes", HitboxSet::kMaxHitboxes));
+  std::vector<Hitbox> hitboxes;
+  for (const written::Hitbox& source : context.source().hitboxes) {
+    hitboxes.push_back(POSED_TRY(CompileHitbox(context, source)));
+  }
+  return hitboxes;
 }
 
 }  // namespace posed::compile

@@ -83,4 +83,6 @@ Status AddMotionSets(Context& context);
 Status AddMachines(Context& context);
 Status AddLayers(Context& context);  // And the base.
 
+Result<std::vector<Hitbox>> CompileHitboxes(const Context& context);
+
 }  // namespace posed::compile

@@ -8,6 +8,7 @@
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
 #include "proto/convert/graphs.h"
+#include "proto/convert/shapes.h"
 #include "proto/convert/types.h"
 #include "proto/convert/values.h"
 
@@ -275,6 +276,8 @@ void Write(const Character& in, v1::GetAssetResponse& out) {
   }
   for (const std::string& warning : in.warnings()) out.add_warnings(Printable(warning));
   if (in.graph().hash != 0) Write(in, *out.mutable_graph());
+  for (const Hitbox& hitbox : in.hitboxes().all) Write(hitbox, hitbox.shape, *out.add_hitboxes());
+  out.set_hitboxes_fitted(in.hitboxes().fitted);
 }
 
 }  // namespace posed::convert

@@ -1,5 +1,7 @@
 #include "proto/convert/poses.h"
 
+#include <algorithm>
+
 #include "engine/core/text.h"
 #include "engine/graph/arguments.h"
 #include "proto/convert/actors.h"
@@ -85,6 +87,17 @@ void PoseWriter::Flush() {
   recipes_.clear();
   outputs_.clear();
   destinations_.clear();
+}
+
+void PoseWriter::Write(const Skeleton& skeleton, const Pose& pose, const Placement& placement,
+                       v1::Pose& out) const {
+  const auto copy = []<typename T>(const std::vector<T>& from, auto& field) {
+    std::ranges::copy(from, Resize<T>(field, from.size()).begin());
+  };
+  if (spaces_.local) copy(pose.local, *out.mutable_local());
+  if (spaces_.model) copy(pose.model, *out.mutable_model());
+  copy(pose.curves, *out.mutable_curves());
+  Derive(skeleton, pose.model, {&placement, &out});
 }
 
 void PoseWriter::Derive(const Skeleton& skeleton, std::span<const Affine> model,

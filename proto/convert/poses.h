@@ -32,6 +32,10 @@ class PoseWriter {
   void Add(const Recipe& recipe, const Placement& placement, v1::Pose& out);
   void Flush();
 
+  // One that has been evaluated, at once.
+  void Write(const Skeleton& skeleton, const Pose& pose, const Placement& placement,
+             v1::Pose& out) const;
+
  private:
   struct Destination {
     const Placement* placement;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/core/text.h"
+#include "engine/graph/hitbox.h"
 
 namespace posed {
 namespace {
@@ -15,6 +16,10 @@ wire::SchemaOptions OptionsFor(const Quality& quality, const Character& characte
                               .scale_class = scale_class};
   for (const Socket& socket : character.graph().sockets) {
     options.probes.push_back({socket.joint, socket.offset.translation});
+  }
+  // The bound holds for every point as near to the joint as a probe is.
+  for (const Hitbox& hitbox : character.hitboxes().all) {
+    options.probes.push_back({hitbox.joint, kAxisX * static_cast<float>(hitbox.Extent())});
   }
   const Skeleton& skeleton = character.skeleton();
   for (const std::string& name : quality.joints) {

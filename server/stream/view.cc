@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/stream/rate.h"
+#include "engine/core/rate.h"
 
 namespace posed {
 namespace {

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "server/stream/rate.h"
+#include "engine/core/rate.h"
 
 namespace posed {
 

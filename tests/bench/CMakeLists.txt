@@ -1,8 +1,9 @@
 add_executable(posed_bench
-  binding_bench.cc crowd.cc graph_bench.cc match_bench.cc pose_bench.cc wire_bench.cc)
+  binding_bench.cc crowd.cc graph_bench.cc match_bench.cc pose_bench.cc rewind_bench.cc
+  wire_bench.cc)
 target_link_libraries(posed_bench PRIVATE
   posed::accad posed::demo posed::format posed::gait_crowd posed::oracle posed::test_support
-  posed::world benchmark::benchmark_main TBB::tbb)
+  posed::shooter_crowd posed::world benchmark::benchmark_main TBB::tbb)
 
 if(POSED_WITH_GRPC)
   add_executable(bare_writer bare_writer.cc)
@@ -14,6 +15,16 @@ if(POSED_WITH_GRPC)
   set_source_files_properties(subscriber_bench.cc PROPERTIES
     COMPILE_DEFINITIONS POSED_BARE_WRITER="${PROJECT_BINARY_DIR}/test/bare_writer")
   add_dependencies(posed_bench bare_writer posed posectl)
+
+  add_executable(bare_echo bare_echo.cc)
+  target_link_libraries(bare_echo PRIVATE posed::proto_grpc absl::synchronization)
+  set_target_properties(bare_echo PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test)
+
+  target_sources(posed_bench PRIVATE step_bench.cc)
+  target_link_libraries(posed_bench PRIVATE posed::cli absl::synchronization)
+  set_source_files_properties(step_bench.cc PROPERTIES
+    COMPILE_DEFINITIONS POSED_BARE_ECHO="${PROJECT_BINARY_DIR}/test/bare_echo")
+  add_dependencies(posed_bench bare_echo)
 endif()
 
 # Only that every benchmark runs. Their figures are for people to read.

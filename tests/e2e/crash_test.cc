@@ -40,7 +40,7 @@ class Victim {
 
   void Start() {
     std::vector<std::string> flags = {"--listen",       address_, "--data-dir",           folder(),
-                                      "--recording-mb", "1",      "--checkpoint-seconds", "0.25"};
+                                      "--recording-mb", "0.2",    "--checkpoint-seconds", "0.25"};
     flags.insert(flags.end(), flags_.begin(), flags_.end());
     process_.emplace("posed", flags);
   }

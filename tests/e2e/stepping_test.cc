@@ -86,8 +86,8 @@ TEST_F(Stepping, QueriesSeeTheStepsOwnTicksAndFailOneByOne) {
   for (const v1::Query& query :
        {client::QuerySocket(1, "hand"), client::QuerySocket(1, "hand", {.tick = 2.5}),
         client::QuerySocket(1, "hand", {.tick = 6}),
-        client::QueryShot(2, {0.3, 0.5, -6}, {0, 0, 1}, {.tick = 3}),
-        client::QueryShot(0, {0.3, 0.5, -6}, {0, 0, 1}, {.tick = 3}),
+        client::QueryShot(2, {0.3, 1.5, -6}, {0, 0, 1}, {.tick = 3}),
+        client::QueryShot(0, {0.3, 1.5, -6}, {0, 0, 1}, {.tick = 3}),
         client::QueryOverlap({0, 1, 0}, 10), client::QueryPose(1, v1::SPACE_WORLD, {.tick = 4})}) {
     *request.add_queries() = query;
   }

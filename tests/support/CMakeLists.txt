@@ -24,3 +24,8 @@ target_compile_definitions(posed_accad PRIVATE POSED_DOCS="${PROJECT_SOURCE_DIR}
 posed_library(gait_crowd
   SOURCES gait_crowd.cc
   PUBLIC posed::wire posed::world)
+
+posed_library(shooter_crowd
+  SOURCES shooter_crowd.cc
+  PUBLIC posed::world
+  PRIVATE posed::demo)

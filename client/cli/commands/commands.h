@@ -16,6 +16,8 @@ void AddMatchCommands(Command program);  // match
 void AddApplyCommand(Command program);
 void AddActorCommands(Command program);  // actor, explain, pose
 void AddGraphCommand(Command program);
+void AddRecordingCommands(Command program);  // verify, take
+void AddShotCommand(Command program);
 void AddConvertCommand(Command program);
 void AddMeshCommand(Command program);
 void AddWatchCommand(Command program);

@@ -7,6 +7,7 @@
 
 #include "client/cli/output/event_text.h"
 #include "client/cli/output/graph_view.h"
+#include "client/cli/output/hit_view.h"
 #include "client/cli/output/message_json.h"
 #include "client/cli/output/table.h"
 #include "client/cli/output/units.h"
@@ -159,6 +160,7 @@ void PrintAsset(const v1::GetAssetResponse& asset, std::span<const ClipEvents> e
   PrintClips(asset);
   PrintEvents(events);
   PrintGraph(asset.graph(), skeleton);
+  PrintHitboxes(asset);
   PrintUnbound(asset);
   if (!asset.warnings().empty()) fmt::print("\nWARNINGS\n");
   for (const std::string& warning : asset.warnings()) fmt::print("{}\n", Printable(warning));
@@ -175,6 +177,8 @@ Json AssetJson(const v1::GetAssetResponse& asset) {
   }
   Json clips = Json::Array();
   for (const v1::ClipInfo& clip : asset.clips()) clips.Append(ToJson(clip));
+  Json hitboxes = Json::Array();
+  for (const v1::Hitbox& hitbox : asset.hitboxes()) hitboxes.Append(ToJson(hitbox));
   const auto graph = asset.has_graph() ? std::optional(ToJson(asset.graph())) : std::nullopt;
   return Json::Object({{"joints", JointsJson(asset.skeleton())},
                        {"curves", curves},
@@ -182,6 +186,8 @@ Json AssetJson(const v1::GetAssetResponse& asset) {
                        {"skins", skins},
                        {"clips", clips},
                        {"graph", graph},
+                       {"hitboxes", hitboxes},
+                       {"hitboxes_fitted", asset.hitboxes_fitted()},
                        {"warnings", Json::Array(asset.warnings())}});
 }
 

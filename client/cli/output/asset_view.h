@@ -21,11 +21,12 @@ struct ClipEvents {
 // `joint` may come from the wire.
 std::string JointName(const v1::Skeleton& skeleton, int64_t joint);
 
-// The joint tree, curves, fields, clips, events, graph, unbound tracks and warnings, as tables on
-// standard output.
+// The joint tree, curves, fields, clips, events, graph, hitboxes, unbound tracks and warnings, as
+// tables on standard output.
 void PrintAsset(const v1::GetAssetResponse& asset, std::span<const ClipEvents> events = {});
 
-// An object with "joints", "curves", "fields", "skins", "clips", "graph" and "warnings".
+// An object with "joints", "curves", "fields", "skins", "clips", "graph", "hitboxes",
+// "hitboxes_fitted" and "warnings".
 Json AssetJson(const v1::GetAssetResponse& asset);
 
 // An array of {"clip", "time", "payload"}, with "end" for a window.

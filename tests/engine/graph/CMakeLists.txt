@@ -10,3 +10,7 @@ posed_test(stack
   SOURCES blend_player_test.cc inertialization_test.cc layer_test.cc machine_run_test.cc
           matching_test.cc one_shot_test.cc
   LIBRARIES posed::graph_stage)
+
+posed_test(hitbox
+  SOURCES hitbox_test.cc
+  LIBRARIES posed::accad posed::demo posed::world)

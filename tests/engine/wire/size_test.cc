@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "engine/format/import.h"
+#include "engine/graph/hitbox.h"
 #include "engine/wire/pose_error.h"
 #include "tests/engine/wire/pose_link.h"
 #include "tests/support/corpus.h"
@@ -34,10 +35,13 @@ struct Stream {
 double BytesPerPose(const std::shared_ptr<const Character>& character, GaitCrowd::Options options,
                     const Stream& stream) {
   const Skeleton& skeleton = character->skeleton();
-  const std::vector<wire::Probe> sockets = {{Must(skeleton.Find("DEF-hand.R")), {-0.03, 0.1, 0}},
-                                            {Must(skeleton.Find("DEF-hand.L")), {0.03, 0.1, 0}}};
-  const auto schema = Must(wire::Schema::Create(skeleton.shared_from_this(),
-                                                {.error = stream.error, .probes = sockets}));
+  std::vector<wire::Probe> probes = {{Must(skeleton.Find("DEF-hand.R")), {-0.03, 0.1, 0}},
+                                     {Must(skeleton.Find("DEF-hand.L")), {0.03, 0.1, 0}}};
+  for (const Hitbox& hitbox : character->hitboxes().all) {
+    probes.push_back({hitbox.joint, kAxisX * static_cast<float>(hitbox.Extent())});
+  }
+  const auto schema = Must(
+      wire::Schema::Create(skeleton.shared_from_this(), {.error = stream.error, .probes = probes}));
   GaitCrowd crowd(character, kGaits, options);
   // Until as many fades are under way as there ever are.
   for (int tick = 0; tick < 10; ++tick) crowd.Step();
@@ -77,7 +81,7 @@ double BytesPerPose(const std::shared_ptr<const Character>& character, GaitCrowd
     if (stream.recipes) continue;
     actor.LocalPose(local);
     EXPECT_LE(
-        PoseError(*schema, sockets, {crowd.root(i), crowd.pose(i).local}, {actor.root(), local}),
+        PoseError(*schema, probes, {crowd.root(i), crowd.pose(i).local}, {actor.root(), local}),
         stream.error);
   }
   return static_cast<double>(bytes) / (kActors * kTicks);

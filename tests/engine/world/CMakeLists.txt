@@ -1,6 +1,10 @@
 posed_test(world
-  SOURCES continuity_test.cc foot_locks_test.cc posture_test.cc skinning_test.cc world_test.cc
+  SOURCES continuity_test.cc foot_locks_test.cc pending_batches_test.cc posture_test.cc skinning_test.cc world_test.cc
   LIBRARIES posed::graph_stage posed::demo)
+
+posed_test(rewind
+  SOURCES contact_test.cc query_test.cc rewind_test.cc
+  LIBRARIES posed::graph_stage posed::shooter_crowd)
 
 posed_test(cloth
   SOURCES cloth_test.cc
@@ -14,5 +18,5 @@ endif()
 if(NOT POSED_SANITIZE)
   posed_test(allocation
     SOURCES allocation_test.cc
-    LIBRARIES posed::test_rigs posed::demo TBB::tbb)
+    LIBRARIES posed::test_rigs posed::demo posed::shooter_crowd TBB::tbb)
 endif()

@@ -7,6 +7,8 @@
 #include <gtest/gtest.h>
 
 #include "engine/demo/mannequin.h"
+#include "engine/world/history.h"
+#include "tests/support/shooter_crowd.h"
 #include "tests/support/stage.h"
 
 namespace {
@@ -118,6 +120,23 @@ TEST(Allocation, SearchesSwitchesAndFootLocksAllocateNothingOnATick) {
   const uint64_t switches = matcher.switches();
   EXPECT_EQ(round(), 0U);
   EXPECT_GE(matcher.switches(), switches + 4);
+}
+
+TEST(Allocation, AFullHistoryRecordsShootersAndAllocatesNothing) {
+  ShooterCrowd crowd(64);
+  History history(ShooterCrowd::kTickRate, kSecond);
+  const auto run = [&](int ticks) {
+    size_t in_records = 0;
+    for (int tick = 0; tick < ticks; ++tick) {
+      const Frame& frame = crowd.Step();
+      const size_t before = allocations;
+      history.Record(frame);
+      in_records += allocations - before;
+    }
+    return in_records;
+  };
+  EXPECT_GT(run(1500), 0U);
+  EXPECT_EQ(run(1000), 0U);
 }
 
 }  // namespace
