@@ -134,7 +134,8 @@ Bench MakeBench(int times) {
   }
   const Clock::time_point start = Clock::now();
   const auto width = static_cast<int>(database.features(0).size());
-  Bench bench{matching::Index::Create(features, width, frames).value(), Since(start), frames.size()};
+  Bench bench{matching::Index::Create(features, width, frames).value(), Since(start),
+              frames.size()};
   for (const matching::Matcher::Search& search : RecordedSearches()) {
     std::vector<float> row;
     AppendVariant(database.MakeQuery(search.from, search.future).features, 1, 1, row);
@@ -162,7 +163,8 @@ void Match(benchmark::State& state, const Bench& (*get)(), Search search, bool b
   for ([[maybe_unused]] auto iteration : state) {
     const auto& [point, bound] = bench.queries[seconds.size() % bench.queries.size()];
     const Clock::time_point start = Clock::now();
-    benchmark::DoNotOptimize((bench.index.*search)(point, {}, bounded ? bound : matching::kNoBound));
+    benchmark::DoNotOptimize(
+        (bench.index.*search)(point, {}, bounded ? bound : matching::kNoBound));
     seconds.push_back(Since(start));
   }
   std::ranges::sort(seconds);

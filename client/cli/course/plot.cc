@@ -95,8 +95,9 @@ std::string Map(std::span<const Leg> legs, std::span<const Reading> readings) {
   svg += Draw(panel, travelled, kTravelled);
   for (size_t leg = 0; leg < wanted.size(); ++leg) {
     if (wanted[leg][0] == wanted[leg][1]) continue;
-    svg +=
-        Label(panel.Place((wanted[leg][0] + wanted[leg][1]) / 2.0) + Point(6, leg % 2 == 0 ? -8 : 16), legs[leg].name);
+    svg += Label(
+        panel.Place((wanted[leg][0] + wanted[leg][1]) / 2.0) + Point(6, leg % 2 == 0 ? -8 : 16),
+        legs[leg].name);
   }
   return svg;
 }
