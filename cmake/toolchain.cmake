@@ -6,6 +6,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+# Most of a file's time goes on its headers, so a target's files are compiled a dozen at a time.
+option(CMAKE_UNITY_BUILD "Compile files in batches. Editors' language servers want this off." ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
+# In a batch, g++ takes each file for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+
 # Poses must be the same bit for bit on every machine, so a multiply and an add are never fused.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)

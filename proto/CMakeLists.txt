@@ -36,6 +36,7 @@ posed_library(proto SOURCES ${message_sources} PUBLIC protobuf::libprotobuf)
 target_include_directories(posed_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated_dir}>)
 posed_library(proto_grpc SOURCES ${service_sources} PUBLIC posed::proto gRPC::grpc++)
 add_dependencies(posed_proto posed_proto_sources)
+set_target_properties(posed_proto PROPERTIES UNITY_BUILD OFF) # protoc reuses its private names.
 target_compile_options(posed_proto PRIVATE -w)
 target_compile_options(posed_proto_grpc PRIVATE -w)
 

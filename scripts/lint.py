@@ -35,11 +35,18 @@ CLANG_TIDY = ["clang-tidy-19", "--quiet", "-p", str(BUILD)]
 
 @dataclass(frozen=True)
 class Unit:
-    """A source file as the compiler sees it."""
+    """What the compiler takes at once: a source file, or a batch that CMake made of several."""
 
     path: Path
+    sources: list[Path]
     command: str
-    inputs: list[str]  # Itself and every header it reaches; empty if one could not be found.
+    inputs: list[str]  # Itself and every file it reaches; empty if one could not be found.
+
+    @property
+    def configs(self) -> list[Path]:
+        """The nearest first."""
+        return [config for folder in self.sources[0].parents
+                if folder.is_relative_to(ROOT) and (config := folder / ".clang-tidy").exists()]
 
 
 def files_under(folder: Path) -> Iterator[Path]:
@@ -72,10 +79,17 @@ def real_path(path: str) -> str:
     return os.path.realpath(path)
 
 
+def own_sources(file: Path) -> list[Path]:
+    """Returns the file, or the members of a batch, leaving out generated ones."""
+    batch = file.parent.name == "Unity"
+    files = map(Path, re.findall(r'#include "(.*)"', file.read_text())) if batch else [file]
+    return [path for path in files if not path.is_relative_to(BUILD)]
+
+
 def scan_units(jobs: int) -> dict[Path, Unit]:
-    """Lists the build's own source files, leaving out generated ones."""
+    """Gives each of the build's source files the unit that compiles it."""
     entries = [entry for entry in json.loads((BUILD / "compile_commands.json").read_text())
-               if not Path(entry["file"]).is_relative_to(BUILD)]
+               if own_sources(Path(entry["file"]))]
     clang = shutil.which("clang++-19") or "clang++-19"
     with tempfile.NamedTemporaryFile("w", suffix=".json") as database:
         # As clang, so that the scan reaches the same built-in headers as clang-tidy will.
@@ -92,8 +106,9 @@ def scan_units(jobs: int) -> dict[Path, Unit]:
     inputs = {command["input-file"]: sorted(set(map(real_path, command["file-deps"])))
               for unit in json.loads(scan.stdout)["translation-units"]
               for command in unit["commands"]}
-    return {Path(e["file"]): Unit(Path(e["file"]), e["command"], inputs.get(e["file"], []))
-            for e in entries}
+    units = [Unit(path := Path(entry["file"]), own_sources(path), entry["command"],
+                  inputs.get(entry["file"], [])) for entry in entries]
+    return {source: unit for unit in units for source in unit.sources}
 
 
 @functools.cache
@@ -108,10 +123,10 @@ def digest(path: str, _modified: int) -> str:
 
 
 def cache_entry(unit: Unit) -> Path:
-    configs = [str(config) for folder in unit.path.parents
-               if folder.is_relative_to(ROOT) and (config := folder / ".clang-tidy").exists()]
+    # A batch's text is only the paths of its members, which are inputs themselves.
+    files = [*map(str, unit.configs), *(path for path in unit.inputs if "/Unity/" not in path)]
     facts = [tidy_version(), *CLANG_TIDY, unit.command]
-    facts += [f"{path} {digest(path, os.stat(path).st_mtime_ns)}" for path in configs + unit.inputs]
+    facts += [f"{path} {digest(path, os.stat(path).st_mtime_ns)}" for path in files]
     checkout = re.compile(re.escape(str(ROOT)) + r"(?![\w.-])")
     text = "\n".join(sorted(checkout.sub("<root>", fact) for fact in facts))
     return CACHE / hashlib.sha256(os.fsencode(text)).hexdigest()
@@ -139,19 +154,19 @@ def passed_before(unit: Unit) -> bool:
 
 def tidy(unit: Unit) -> str:
     entry = cache_entry(unit)
-    complaints = run(CLANG_TIDY, [unit.path])
+    complaints = run([*CLANG_TIDY, f"--config-file={unit.configs[0]}"], [unit.path])
     if not complaints and unit.inputs and entry == cache_entry(unit):  # Unless edited meanwhile.
         remember(entry)
     return complaints
 
 
 def units_to_check(files: list[Path], units: dict[Path, Unit]) -> list[Unit]:
-    """Returns the units among the files, and for each header one that includes it."""
-    chosen = [units[path] for path in files if path in units]
+    """Returns the units of the source files, and for each header one that includes it."""
+    chosen = list({units[path].path: units[path] for path in files if path in units}.values())
     for header in (path for path in files if path.suffix == ".h"):
         users = [unit for unit in units.values() if str(header) in unit.inputs]
         if users and not any(unit in chosen for unit in users):
-            chosen.append(min(users, key=lambda u: (u.path.stem != header.stem, len(u.inputs))))
+            chosen.append(min(users, key=lambda unit: len(unit.inputs)))
     return chosen
 
 
@@ -162,7 +177,7 @@ def plan(files: list[Path], jobs: int) -> list[Callable[[], str]]:
     units = scan_units(jobs) if cpp else {}
     chosen = units_to_check(cpp, units)
     stale = sorted((u for u in chosen if not passed_before(u)), key=lambda u: -len(u.inputs))
-    print(f"lint: clang-tidy has {len(stale)} files to check; "
+    print(f"lint: clang-tidy has {len(stale)} units to check; "
           f"{len(chosen) - len(stale)} passed before", flush=True)
     unbuilt = [f"{path}: error: no CMake target builds this file"
                for path in cpp if path.suffix == ".cc" and path not in units]

@@ -8,10 +8,11 @@
 namespace posed::client {
 namespace {
 
-class Call final : public Link,
-                   private grpc::ClientBidiReactor<v1::SubscribeRequest, v1::SubscribeResponse> {
+class CallLink final
+    : public Link,
+      private grpc::ClientBidiReactor<v1::SubscribeRequest, v1::SubscribeResponse> {
  public:
-  Call(const std::string& address, const v1::OpenSubscription& open, Doorbell& bell)
+  CallLink(const std::string& address, const v1::OpenSubscription& open, Doorbell& bell)
       : address_(address),
         bell_(bell),
         channel_(Dial(address)),
@@ -24,7 +25,7 @@ class Call final : public Link,
     StartCall();
   }
 
-  ~Call() override {
+  ~CallLink() override {
     Cancel();
     std::unique_lock lock(mutex_);
     finished_.wait(lock, [&] { return done_; });
@@ -114,7 +115,7 @@ class Call final : public Link,
 
 std::unique_ptr<Link> Link::Open(const std::string& address, const v1::OpenSubscription& open,
                                  Doorbell& bell) {
-  return std::make_unique<Call>(address, open, bell);
+  return std::make_unique<CallLink>(address, open, bell);
 }
 
 }  // namespace posed::client

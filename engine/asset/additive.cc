@@ -13,7 +13,7 @@ namespace posed {
 namespace {
 
 // The difference of two moving tracks is resampled at this rate, since it follows neither's curve.
-constexpr double kKeysPerSecond = 120;
+constexpr double kAdditiveKeysPerSecond = 120;
 
 // The reference for one track: for each number of a value, another track or else a constant.
 class Baseline {
@@ -93,7 +93,7 @@ Status TakeDifference(Track& track, const Baseline& baseline, std::optional<doub
                       double duration, size_t& numbers) {
   if (std::vector<const Track*> moving = baseline.moving_tracks(); !moment && !moving.empty()) {
     moving.push_back(&track);
-    const std::vector<double> times = Subdivide(KeyTimes(moving, duration), kKeysPerSecond);
+    const std::vector<double> times = Subdivide(KeyTimes(moving, duration), kAdditiveKeysPerSecond);
     numbers += times.size() * (1 + track.width);
     POSED_TRY(CheckCount(numbers, "numbers in the difference", limits::kAssetNumbers));
     track = Resampled(track, times);

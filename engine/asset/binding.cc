@@ -10,7 +10,6 @@
 namespace posed {
 namespace {
 
-using Kind = Destination::Kind;
 using Write = Binding::Write;
 
 // What has become of one track so far.
@@ -67,14 +66,17 @@ Result<Write> ToOwnTransform(const Track& track, bool additive) {
 
 Result<Write> Route(const Clip& clip, const Track& track, const Destination& to,
                     const Mapping& mapping) {
-  if (to.kind == Kind::kComponents) return ToField(track, *to.skeleton, mapping.element);
-  return to.kind == Kind::kPose ? ToPose(track, *to.skeleton, mapping)
-                                : ToOwnTransform(track, clip.additive);
+  if (to.kind == Destination::Kind::kComponents)
+    return ToField(track, *to.skeleton, mapping.element);
+  return to.kind == Destination::Kind::kPose ? ToPose(track, *to.skeleton, mapping)
+                                             : ToOwnTransform(track, clip.additive);
 }
 
 Status CheckMappings(const Destination& destination) {
-  const int lowest = destination.kind == Kind::kPose ? 0 : kActorNode;
-  const int end = destination.kind == Kind::kOwnTransform ? 0 : destination.skeleton->joint_count();
+  const int lowest = destination.kind == Destination::Kind::kPose ? 0 : kActorNode;
+  const int end = destination.kind == Destination::Kind::kOwnTransform
+                      ? 0
+                      : destination.skeleton->joint_count();
   std::set<std::tuple<std::string, int, int>> seen;
   for (const auto& [target, element, first_curve] : destination.mappings) {
     const std::string from = ToString(target);
@@ -109,7 +111,8 @@ Result<std::vector<Write>> CompileWrites(const Clip& clip, const TracksByTarget&
       const Track& track = clip.tracks[it->second];
       Fate& fate = fates[it->second];
       fate.mapped = true;
-      if ((track.channel == Channel::kField) != (to.kind == Kind::kComponents)) continue;
+      if ((track.channel == Channel::kField) != (to.kind == Destination::Kind::kComponents))
+        continue;
       const Result<Write> write = Route(clip, track, to, mapping);
       if (!write) {
         fate.obstacle = write.error().message;

@@ -25,7 +25,7 @@ struct Place {
   bool taken = false;
 };
 
-Place Locate(const Track& track, double time) {
+Place PlaceOf(const Track& track, double time) {
   const std::vector<double>& times = track.times;
   const size_t next = std::ranges::lower_bound(times, time) - times.begin();
   if (next < times.size() && SameTime(times[next], time)) return {next, true};
@@ -217,7 +217,7 @@ Result<size_t> SetKey(Clip& clip, size_t track, const Key& key) {
   if (const Status fits = CheckKey(keys, key); !fits) {
     return Failure(Within(Describe(keys), fits).error());
   }
-  const Place place = Locate(keys, time);
+  const Place place = PlaceOf(keys, time);
   if (!place.taken) InsertBlank(keys, place.key, time);
   if (keys.width == 0) {
     keys.others[place.key] = std::get<Value>(key.value).As(keys.field_type);
@@ -235,7 +235,7 @@ Result<size_t> MoveKey(Clip& clip, size_t track, size_t key, double time) {
   Track& keys = clip.tracks[track];
   time = POSED_TRY(TimeWithin(clip, time));
   if (SameTime(time, keys.times[key])) return key;
-  const Place place = Locate(keys, time);
+  const Place place = PlaceOf(keys, time);
   if (place.taken) {
     return Fail(ErrorCode::kAlreadyExists, "{}: key {} is at {} s already", Describe(keys),
                 place.key, time);
@@ -254,7 +254,7 @@ Status RemoveKey(Clip& clip, size_t track, size_t key) {
 }
 
 Result<size_t> FindKey(const Track& track, double time) {
-  const Place place = Locate(track, time);
+  const Place place = PlaceOf(track, time);
   if (place.taken) return place.key;
   if (track.times.empty()) return NotFound("{}: it has no keys", Describe(track));
   const double before = track.times[std::max<size_t>(place.key, 1) - 1];

@@ -12,11 +12,9 @@
 namespace posed {
 namespace {
 
-using Kind = RootMotionSource::Kind;
-
 // Taking a turning root out of a moving joint is not linear between keys. At this rate the
 // difference is far under the baking bound.
-constexpr double kKeysPerSecond = 120;
+constexpr double kRootKeysPerSecond = 120;
 
 struct Source {
   int joint;
@@ -44,10 +42,10 @@ std::optional<Source> GuessSource(const Skeleton& skeleton) {
 
 Result<std::optional<Source>> FindSource(const Skeleton& skeleton, const Clip& clip) {
   const RootMotionSource& given = clip.root_motion;
-  if (given.kind == Kind::kNone || clip.additive) return std::nullopt;
-  if (given.kind == Kind::kAuto) return GuessSource(skeleton);
+  if (given.kind == RootMotionSource::Kind::kNone || clip.additive) return std::nullopt;
+  if (given.kind == RootMotionSource::Kind::kAuto) return GuessSource(skeleton);
   return Source{POSED_TRY(Within("its root motion", skeleton.Find(given.joint))),
-                given.kind == Kind::kProjected};
+                given.kind == RootMotionSource::Kind::kProjected};
 }
 
 // The source joint at one time.
@@ -183,7 +181,8 @@ Result<std::optional<RootExtraction>> ExtractRoot(const Skeleton& skeleton, cons
   if (!driven.translation && !driven.yaw) return std::nullopt;
   driven.yaw |= clip.root_motion.forward.has_value();  // The rest pose may face another way.
 
-  std::vector<double> times = Subdivide(KeyTimes(chain.tracks(), clip.duration), kKeysPerSecond);
+  std::vector<double> times =
+      Subdivide(KeyTimes(chain.tracks(), clip.duration), kRootKeysPerSecond);
   std::vector<Snapshot> snapshots;
   snapshots.reserve(times.size());
   for (const double seconds : times) snapshots.push_back(chain.At(seconds));

@@ -58,9 +58,9 @@ Frames ChooseFrames(const Clip& clip) {
           std::max(clip.duration / std::ceil(steps), 1 / limits::kFrameRate)};
 }
 
-class Writer {
+class BvhWriter {
  public:
-  Writer(const Skeleton& skeleton, const Clip& clip, format::Warnings& warnings)
+  BvhWriter(const Skeleton& skeleton, const Clip& clip, format::Warnings& warnings)
       : skeleton_(skeleton),
         clip_(clip),
         warnings_(warnings),
@@ -242,7 +242,7 @@ class Writer {
 }  // namespace
 
 Result<std::string> Write(const Skeleton& skeleton, const Clip& clip, format::Warnings& warnings) {
-  return Writer(skeleton, clip, warnings).Run();
+  return BvhWriter(skeleton, clip, warnings).Run();
 }
 
 }  // namespace posed::bvh

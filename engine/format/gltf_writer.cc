@@ -48,9 +48,9 @@ void HoldUntil(Track& track, double seconds) {
   track.values.insert(track.values.end(), key.begin(), key.end());
 }
 
-class Writer {
+class GltfWriter {
  public:
-  Writer(const Skeleton& skeleton, format::Warnings& warnings)
+  GltfWriter(const Skeleton& skeleton, format::Warnings& warnings)
       : skeleton_(skeleton), warnings_(warnings) {
     root_["asset"] = {{"version", "2.0"}, {"generator", "Posed"}};
     root_["scene"] = 0;
@@ -271,7 +271,7 @@ class Writer {
 
 Result<std::string> Write(const Skeleton& skeleton, std::span<const Clip> clips,
                           Container container, format::Warnings& warnings) {
-  Writer writer(skeleton, warnings);
+  GltfWriter writer(skeleton, warnings);
   for (const Clip& clip : clips) POSED_TRY(writer.AddAnimation(clip));
   return writer.Finish(container);
 }

@@ -128,9 +128,9 @@ Result<ValueType> ReadType(const Statement& entry) {
   return Refuse(entry.line, "the type {} cannot be animated: use 0 to 7, 9, 17 or 21", code);
 }
 
-class ClipReader {
+class TmlClipReader {
  public:
-  ClipReader(std::string name, Warnings& warnings)
+  TmlClipReader(std::string name, Warnings& warnings)
       : clip_{.name = std::move(name)}, warnings_(warnings) {}
 
   Result<Clip> Run(const Statement& top) {
@@ -283,7 +283,8 @@ Result<Clip> ReadClip(std::string name, std::string_view bytes, Warnings& warnin
   const bool cut = text.find_first_not_of('\0', nul) != std::string::npos;
   text.resize(nul);
   const Result<Statement> top = Parse(text);
-  Result<Clip> clip = top ? ClipReader(std::move(name), warnings).Run(*top) : Failure(top.error());
+  Result<Clip> clip =
+      top ? TmlClipReader(std::move(name), warnings).Run(*top) : Failure(top.error());
   if (!cut) return clip;
   const auto line = 1 + std::ranges::count(text, '\n');
   warnings.Add(fmt::format("line {}", line), "a NUL byte ends the file; what follows is ignored");

@@ -12,8 +12,6 @@
 namespace posed::format {
 namespace {
 
-using Kind = YamlNode::Kind;
-
 template <typename T, typename... Base>
 std::optional<T> ParseAll(std::string_view text, Base... base) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
@@ -72,11 +70,13 @@ Yaml Yaml::operator[](std::string_view key) const {
                                         : Step(found->node, key, found->line);
 }
 
-bool Yaml::present() const { return node_ != nullptr && node_->kind != Kind::kNull && !blocked_; }
+bool Yaml::present() const {
+  return node_ != nullptr && node_->kind != YamlNode::Kind::kNull && !blocked_;
+}
 bool Yaml::is_scalar() const { return present() && !is_list() && !is_map(); }
-bool Yaml::is_list() const { return present() && node_->kind == Kind::kList; }
-bool Yaml::is_map() const { return present() && node_->kind == Kind::kMap; }
-bool Yaml::quoted() const { return present() && node_->kind == Kind::kQuoted; }
+bool Yaml::is_list() const { return present() && node_->kind == YamlNode::Kind::kList; }
+bool Yaml::is_map() const { return present() && node_->kind == YamlNode::Kind::kMap; }
+bool Yaml::quoted() const { return present() && node_->kind == YamlNode::Kind::kQuoted; }
 
 std::string_view Yaml::plain() const {
   return is_scalar() && !quoted() ? std::string_view(node_->text) : "";
@@ -92,10 +92,11 @@ Failure Yaml::Mismatch(std::string_view wanted) const {
   if (item_) subject.insert(0, "an item of ");
   if (node_ == nullptr) return Refuse("{} is missing; it must be {}", subject, wanted);
   std::string found = Quoted(node_->text);
-  if (node_->kind == Kind::kNull) found = "empty";
-  if (node_->kind == Kind::kQuoted) found.insert(0, "the quoted text ");
-  if (node_->kind == Kind::kList) found = fmt::format("a list of {}", node_->children.size());
-  if (node_->kind == Kind::kMap) found = "a map";
+  if (node_->kind == YamlNode::Kind::kNull) found = "empty";
+  if (node_->kind == YamlNode::Kind::kQuoted) found.insert(0, "the quoted text ");
+  if (node_->kind == YamlNode::Kind::kList)
+    found = fmt::format("a list of {}", node_->children.size());
+  if (node_->kind == YamlNode::Kind::kMap) found = "a map";
   return Refuse("{} must be {}, not {}", subject, wanted, found);
 }
 

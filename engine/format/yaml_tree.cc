@@ -16,8 +16,6 @@
 namespace posed::format {
 namespace {
 
-using Kind = YamlNode::Kind;
-
 constexpr size_t kBytesPerValue = 8;
 constexpr std::string_view kTabs = "this line is indented with a tab; YAML needs spaces";
 
@@ -91,14 +89,14 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnDocumentEnd() override { ended_ = true; }
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    if (!error_ && !ended_) Attach({&Add(Kind::kNull, mark), kBytesPerValue, 0}, anchor);
+    if (!error_ && !ended_) Attach({&Add(YamlNode::Kind::kNull, mark), kBytesPerValue, 0}, anchor);
   }
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     const bool quoted = tag == "!" || tag == "tag:yaml.org,2002:str";
     if (!Admit(mark, tag)) return;
-    YamlNode& node = Add(quoted ? Kind::kQuoted : Kind::kPlain, mark);
+    YamlNode& node = Add(quoted ? YamlNode::Kind::kQuoted : YamlNode::Kind::kPlain, mark);
     node.text = ToUtf8(value);
     Attach({&node, kBytesPerValue + value.size(), 0}, anchor);
   }
@@ -115,11 +113,11 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value style) override {
-    Begin(Kind::kList, mark, tag, anchor, style);
+    Begin(YamlNode::Kind::kList, mark, tag, anchor, style);
   }
   void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value style) override {
-    Begin(Kind::kMap, mark, tag, anchor, style);
+    Begin(YamlNode::Kind::kMap, mark, tag, anchor, style);
   }
   void OnSequenceEnd() override { End(); }
   void OnMapEnd() override { End(); }
@@ -161,7 +159,7 @@ class TreeBuilder final : public YAML::EventHandler {
     return !error_;
   }
 
-  YamlNode& Add(Kind kind, const YAML::Mark& mark) {
+  YamlNode& Add(YamlNode::Kind kind, const YAML::Mark& mark) {
     YamlNode& node = nodes_.emplace_back();
     node.kind = kind;
     node.line = mark.line + 1;
@@ -174,8 +172,8 @@ class TreeBuilder final : public YAML::EventHandler {
          ErrorCode::kOverLimit);
   }
 
-  void Begin(Kind kind, const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-             YAML::EmitterStyle::value style) {
+  void Begin(YamlNode::Kind kind, const YAML::Mark& mark, const std::string& tag,
+             YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
     CheckDepth(1, mark.line + 1);
     if (!Admit(mark, tag)) return;
     open_.push_back({&Add(kind, mark), anchor, InFlow() || style == YAML::EmitterStyle::Flow});
@@ -209,7 +207,7 @@ class TreeBuilder final : public YAML::EventHandler {
            fmt::format("aliases expand to more than the limit of {} bytes",
                        limits::kYamlExpandedBytes),
            ErrorCode::kOverLimit);
-    } else if (parent.node->kind == Kind::kList) {
+    } else if (parent.node->kind == YamlNode::Kind::kList) {
       parent.node->children.push_back({{}, line, value.node});
     } else if (parent.key == nullptr) {
       SetKey(parent, *value.node, line);
@@ -219,7 +217,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void SetKey(Open& map, const YamlNode& key, int line) {
-    if (key.kind != Kind::kPlain && key.kind != Kind::kQuoted) {
+    if (key.kind != YamlNode::Kind::kPlain && key.kind != YamlNode::Kind::kQuoted) {
       Stop(line, "a key must be text; if it is, put it in quotes");
     } else if (const auto [first, fresh] = map.key_lines.emplace(key.text, line); !fresh) {
       Stop(line, fmt::format("the key {} is already on line {}", Quoted(key.text), first->second));
@@ -230,17 +228,17 @@ class TreeBuilder final : public YAML::EventHandler {
   void SetValue(Open& map, const YamlNode& value) {
     const YamlNode& key = *std::exchange(map.key, nullptr);
     const int line = map.key_lines[key.text];
-    if (key.kind != Kind::kPlain || key.text != "<<") {
+    if (key.kind != YamlNode::Kind::kPlain || key.text != "<<") {
       map.node->children.push_back({key.text, line, &value});
       return;
     }
-    if (value.kind == Kind::kList) {
+    if (value.kind == YamlNode::Kind::kList) {
       for (const YamlNode::Child& item : value.children) map.merged.push_back(item.node);
     } else {
       map.merged.push_back(&value);
     }
     for (const YamlNode* merged : map.merged) {
-      if (merged->kind != Kind::kMap) Stop(line, "'<<' must be a map or a list of maps");
+      if (merged->kind != YamlNode::Kind::kMap) Stop(line, "'<<' must be a map or a list of maps");
     }
   }
 

@@ -8,10 +8,10 @@ namespace posed::matching {
 namespace {
 
 // No frame is this low, so none wins a tie with the bound.
-constexpr int kNothing = -1;
+constexpr int kNoFrame = -1;
 
 std::optional<Match> Found(const Match& match) {
-  return match.frame == kNothing ? std::nullopt : std::optional(match);
+  return match.frame == kNoFrame ? std::nullopt : std::optional(match);
 }
 
 template <typename... T>
@@ -55,12 +55,12 @@ Index::Index(std::span<const float> features, int width, std::span<const Indexed
 
 std::optional<Match> Index::Search(const Point& query, const Constraint& constraint,
                                    float bound) const {
-  return Found(SearchTree(tree_, query, constraint, {kNothing, bound}));
+  return Found(SearchTree(tree_, query, constraint, {kNoFrame, bound}));
 }
 
 std::optional<Match> Index::Scan(const Point& query, const Constraint& constraint,
                                  float bound) const {
-  return Found(ScanBlocks(tree_, query, constraint, {kNothing, bound}));
+  return Found(ScanBlocks(tree_, query, constraint, {kNoFrame, bound}));
 }
 
 bool Index::CanMeet(const Constraint& constraint) const {

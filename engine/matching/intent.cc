@@ -9,7 +9,7 @@ namespace posed::matching {
 namespace {
 
 // Squared. Ending a spring here keeps it from ever reaching subnormal numbers.
-constexpr double kNothing = 1e-24;
+constexpr double kNegligible = 1e-24;
 
 // A path is summarized over this long.
 constexpr Time kOutlook = kSecond;
@@ -50,7 +50,7 @@ void Intent::Advance(Time step, const Tuning& tuning) {
   }
   if (wish_.actual_velocity) return;
   const DVec3 lag = velocity_ - wish_.velocity;
-  if (glm::dot(lag, lag) + glm::dot(acceleration_, acceleration_) < kNothing) {
+  if (glm::dot(lag, lag) + glm::dot(acceleration_, acceleration_) < kNegligible) {
     return Launch(wish_.velocity);
   }
   const Spring spring(tuning.velocity_half_life, ToSeconds(step));

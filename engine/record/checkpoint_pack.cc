@@ -24,11 +24,11 @@ std::vector<std::shared_ptr<const Animation>> ClipsOf(const MotionSet& set) {
   return clips;
 }
 
-class Links {
+class LinkWriter {
  public:
-  using Out = Packer<Links>;
+  using Out = Packer<LinkWriter>;
 
-  Links(PartWriter& parts, std::string& file) : parts_(parts), file_(file) {}
+  LinkWriter(PartWriter& parts, std::string& file) : parts_(parts), file_(file) {}
 
   const Status& status() const { return status_; }
 
@@ -147,7 +147,7 @@ class Links {
 
 Result<std::string> PackCheckpoint(const Checkpoint& checkpoint, PartWriter& parts,
                                    std::string& file) {
-  Packer<Links> out(parts, file);
+  Packer<LinkWriter> out(parts, file);
   out.Put(checkpoint);
   POSED_TRY(out.status());
   return out.Take();

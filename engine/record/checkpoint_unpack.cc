@@ -28,11 +28,11 @@ Result<std::shared_ptr<const Graph>> CompileAlone(const Character& character, bo
       .graph;
 }
 
-class Links {
+class LinkReader {
  public:
-  using In = Unpacker<Links>;
+  using In = Unpacker<LinkReader>;
 
-  explicit Links(PartReader& parts) : parts_(parts) {}
+  explicit LinkReader(PartReader& parts) : parts_(parts) {}
 
   template <Shareable T>
   void GetLink(In& in, std::shared_ptr<const T>& shared) {
@@ -185,7 +185,7 @@ class Links {
 }  // namespace
 
 Result<Checkpoint> UnpackCheckpoint(std::string_view content, PartReader& parts) {
-  Unpacker<Links> in(content, parts);
+  Unpacker<LinkReader> in(content, parts);
   auto checkpoint = in.Get<Checkpoint>();
   POSED_TRY(in.Finish());
   POSED_TRY(CheckState(checkpoint.state));

@@ -17,7 +17,7 @@ using Operand = RecipeState::Operand;
 using Operation = RecipeState::Operation;
 using Sampled = RecipeState::Sample;
 
-constexpr int kKindBits = 4;
+constexpr int kOperationKindBits = 4;
 constexpr int kPeriodOrder = 17;  // About a second.
 
 bool SameShape(const Operand& a, const Operand& b) { return Same(a, b); }
@@ -79,7 +79,7 @@ class Encoder {
     out_.WriteExpGolomb(sample.period, kPeriodOrder);
   }
   void WriteShape(const Operation& operation) {
-    out_.Write(static_cast<uint32_t>(operation.kind), kKindBits);
+    out_.Write(static_cast<uint32_t>(operation.kind), kOperationKindBits);
     for (int i = 0; i < RecipeState::FormOf(operation.kind).keys; ++i) {
       out_.WriteExpGolomb(operation.keys[i]);
     }
@@ -138,7 +138,7 @@ class Decoder {
     return {};
   }
   Status ReadShape(Operation& operation) {
-    const uint32_t kind = in_.Read(kKindBits);
+    const uint32_t kind = in_.Read(kOperationKindBits);
     if (kind >= RecipeState::kForms.size()) return Invalid("there is no kind {} of step", kind);
     operation.kind = static_cast<RecipeState::Kind>(kind);
     for (int i = 0; i < RecipeState::kForms[kind].keys; ++i)

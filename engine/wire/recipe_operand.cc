@@ -11,7 +11,7 @@ namespace {
 
 using Operand = RecipeState::Operand;
 
-constexpr int kKindBits = 2;
+constexpr int kOperandKindBits = 2;
 constexpr int kWidthBits = 5;
 
 // Floats, each of which is a bit alone if it repeats the one before.
@@ -108,12 +108,12 @@ Result<Operand> ReadGap(BitReader& in, const PoseLayout& layout) {
 }  // namespace
 
 void WriteOperand(const Operand& operand, const PoseLayout& layout, BitWriter& out) {
-  out.Write(static_cast<uint32_t>(operand.index()), kKindBits);
+  out.Write(static_cast<uint32_t>(operand.index()), kOperandKindBits);
   std::visit([&](const auto& value) { Write(*value, layout, out); }, operand);
 }
 
 Result<Operand> ReadOperand(BitReader& in, const PoseLayout& layout) {
-  const uint32_t kind = in.Read(kKindBits);
+  const uint32_t kind = in.Read(kOperandKindBits);
   if (kind >= std::variant_size_v<Operand>) return Invalid("there is no kind {} of operand", kind);
   Result<Operand> operand = kind == 0   ? ReadMask(in, layout)
                             : kind == 1 ? ReadPose(in, layout)

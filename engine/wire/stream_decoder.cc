@@ -9,7 +9,7 @@
 namespace posed::wire {
 namespace {
 
-Failure CutShort() { return Invalid("it is cut short, or holds a malformed number"); }
+Failure Malformed() { return Invalid("it is cut short, or holds a malformed number"); }
 
 size_t Footprint(const Schema& schema) {
   // Generous, for a joint, curve or field with its name and the tables that index it.
@@ -50,7 +50,7 @@ Result<DecodedPart> StreamDecoder::Decode(std::span<const uint8_t> bytes) {
   if (status) return DecodedPart{tick_, time_, next_part_ == 0, changes_};
 
   // After a failed read every number is zero, so any other complaint would mislead.
-  failure_ = in.failed() ? CutShort().value() : std::move(status).error();
+  failure_ = in.failed() ? Malformed().value() : std::move(status).error();
   failure_->message.insert(0, fmt::format("the frame of tick {}: ", tick_));
   actors_.clear();
   schemas_.clear();
@@ -69,7 +69,7 @@ Status StreamDecoder::ReadPart(BitReader& in) {
   next_actor_ = actors_.begin();
   for (uint64_t id = 0;;) {
     const uint32_t head = in.Read(8);
-    if (in.failed()) return CutShort();
+    if (in.failed()) return Malformed();
     if (head == kEndOfFrame || head == kEndOfPart) {
       next_part_ = head == kEndOfPart ? next_part_ + 1 : 0;
       if (in.bits_left() == 0) return {};
@@ -98,7 +98,7 @@ Status StreamDecoder::ReadHeader(BitReader& in) {
   const uint64_t tick = in.ReadVarint();
   const Time time(static_cast<int64_t>(in.ReadVarint()));
   const uint64_t part = in.ReadVarint();
-  if (in.failed()) return CutShort();
+  if (in.failed()) return Malformed();
   const uint64_t last_tick = std::exchange(tick_, tick);
   const Time last_time = std::exchange(time_, time);
   if (part != next_part_) return Invalid("part {} came in place of part {}", part, next_part_);

@@ -23,7 +23,7 @@ bool Carried(uint64_t tick, uint32_t tick_rate, uint32_t stream_rate) {
 }
 
 std::string Kept(const Archive& archive) {
-  const std::string kept =
+  std::string kept =
       fmt::format("the history holds ticks {} to {}", archive.oldest(), archive.latest());
   if (!archive.cut_short()) return kept;
   return fmt::format("{}, which is all that fits in its {} MiB", kept, archive.max_bytes() >> 20);

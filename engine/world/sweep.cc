@@ -21,7 +21,7 @@ constexpr int kMostSteps = 64;
 
 constexpr double kTouch = 1e-5;              // Metres.
 constexpr double kLeastAdvance = 1.0 / 512;  // Of a step, for a blade that slides along a surface.
-constexpr int64_t kContactWork = 8;
+constexpr int64_t kSampleWork = 8;
 
 struct Mount {
   int joint = 0;
@@ -181,7 +181,7 @@ class Sweeper {
     const double speed = Travel(first, last, drift) + Travel(from, to.shape, drift);
     if (!(Closest(around.center, first).distance - around.radius <= speed + kTouch)) return false;
     for (double part = 0;;) {
-      POSED_TRY(Spend(inquiry_->budget, kContactWork));
+      POSED_TRY(Spend(inquiry_->budget, kSampleWork));
       const Shape blade = Between(first, last, part);
       const Contact contact = Closest(blade, Between(from, to.shape, part));
       if (contact.distance <= kTouch) {
@@ -202,7 +202,7 @@ class Sweeper {
     for (size_t step = 0; step < leg.blades.size(); ++step) {
       for (const auto& [hitbox, shape] : POSED_TRY(HitboxesAt(leg, step))) {
         if (!HasSubstance(shape) || (filtered && !Admits(inquiry_->filter, *hitbox))) continue;
-        POSED_TRY(Spend(inquiry_->budget, kContactWork));
+        POSED_TRY(Spend(inquiry_->budget, kSampleWork));
         const double distance = Closest(leg.blades[step], shape).distance;
         if (distance < nearest.distance)
           nearest = {distance, &leg, target, static_cast<double>(step)};

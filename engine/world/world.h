@@ -40,8 +40,8 @@ class World {
   // Its actors keep their characters until the library is next set.
   World(WorldState state, std::shared_ptr<const Library> library)
       : state_(std::move(state)), library_(std::move(library)) {}
-  World(World&&) = default;
-  World& operator=(World&&) = default;
+  World(World&&) noexcept = default;
+  World& operator=(World&&) noexcept = default;
   ~World() = default;
 
   Tick tick() const { return state_.tick; }

@@ -14,8 +14,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-client::Frame NextFrame(client::Watcher& watcher) { return Must(watcher.Next()).value(); }
-
 // The frames up to the first that is at `tick` or later.
 std::vector<client::Frame> FramesUntil(client::Watcher& watcher, uint64_t tick) {
   std::vector<client::Frame> frames{NextFrame(watcher)};

@@ -10,8 +10,6 @@
 namespace posed::test {
 namespace {
 
-client::Frame NextFrame(client::Watcher& watcher) { return Must(watcher.Next()).value(); }
-
 // Reads on to the end of the stream, and gives how it ended.
 client::Result<std::optional<client::Frame>> EndOf(client::Watcher& watcher) {
   while (true) {

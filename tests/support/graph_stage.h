@@ -14,6 +14,9 @@
 
 namespace posed::test {
 
+// How near a height must be, in metres.
+inline constexpr double kClose = 2e-3;
+
 // The leg rises from one height to another in so many seconds.
 Clip Rises(std::string name, float from, float to, double seconds = 1,
            std::vector<ClipEvent> events = {});

@@ -15,7 +15,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments : ActorArguments {
+struct ActorOptions : ActorArguments {
   v1::Space space = v1::SPACE_MODEL;
 };
 
@@ -36,7 +36,7 @@ void AddActor(Table& table, const v1::Actor& actor) {
              fmt::format("{:g}", placement.has_scale() ? placement.scale() : 1)});
 }
 
-Status ListActors(const Context& context, const Arguments& arguments) {
+Status ListActors(const Context& context, const ActorOptions& arguments) {
   v1::ListActorsRequest request;
   request.set_world(arguments.world);
   const v1::ListActorsResponse reply =
@@ -107,7 +107,7 @@ void PrintFields(const v1::ActorState& state, const Skeleton& skeleton) {
   fmt::print("\n{}", table.Text());
 }
 
-Status Show(const Context& context, const Arguments& arguments) {
+Status Show(const Context& context, const ActorOptions& arguments) {
   const client::Client client(context.server);
   const v1::GetActorResponse reply = POSED_TRY(GetActor(client, arguments.world, arguments.actor));
   if (context.json) {
@@ -128,7 +128,7 @@ Status Show(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-Status ShowPose(const Context& context, const Arguments& arguments) {
+Status ShowPose(const Context& context, const ActorOptions& arguments) {
   const client::Client client(context.server);
   const v1::GetPoseResponse reply =
       POSED_TRY(GetPose(client, arguments.world, arguments.actor, arguments.space));

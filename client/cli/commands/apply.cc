@@ -12,7 +12,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments {
+struct ApplyOptions {
   std::string world;
   std::string file = "-";
 };
@@ -52,7 +52,7 @@ void PrintOutcomes(const v1::Batch& batch, const v1::ApplyResponse& reply) {
              reply.repeated_batch() ? ", when this batch was first sent" : "", table.Text());
 }
 
-Status Apply(const Context& context, const Arguments& arguments) {
+Status Apply(const Context& context, const ApplyOptions& arguments) {
   v1::ApplyRequest request;
   request.set_world(arguments.world);
   *request.mutable_batch() = POSED_TRY(ReadBatch(arguments.file));
@@ -75,7 +75,7 @@ void AddApplyCommand(Command program) {
       "apply", "Send any commands, as a posed.v1.Batch in JSON",
       "posectl apply demo batch.json\n"
       R"(echo '{"commands": [{"actor": 1, "set_mixer": {"speed": 0.5}}]}' | posectl apply demo)");
-  Arguments& arguments = command.Runs(Apply);
+  ApplyOptions& arguments = command.Runs(Apply);
   command.Required("WORLD", Name(arguments.world), "The world");
   command.Optional("FILE", Text(arguments.file), "The batch (default: -, for standard input)");
 }

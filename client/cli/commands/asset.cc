@@ -12,13 +12,13 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments {
+struct AssetOptions {
   std::string name;
   std::string file;
   std::optional<double> scale;
 };
 
-Status Upload(const Context& context, const Arguments& arguments) {
+Status Upload(const Context& context, const AssetOptions& arguments) {
   const std::string name = arguments.name.empty()
                                ? MakeName(std::filesystem::path(arguments.file).stem().string())
                                : arguments.name;
@@ -36,7 +36,7 @@ Status Upload(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-Status PutGraph(const Context& context, const Arguments& arguments) {
+Status PutGraph(const Context& context, const AssetOptions& arguments) {
   v1::PutGraphRequest request;
   request.set_asset(arguments.name);
   request.set_file(InputName(arguments.file));
@@ -52,7 +52,7 @@ Status PutGraph(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-Status ListAssets(const Context& context, const Arguments& /*arguments*/) {
+Status ListAssets(const Context& context, const AssetOptions& /*arguments*/) {
   const v1::ListAssetsResponse reply =
       POSED_TRY(Answer(client::Client(context.server).ListAssets()));
   if (context.json) {
@@ -68,7 +68,7 @@ Status ListAssets(const Context& context, const Arguments& /*arguments*/) {
   return {};
 }
 
-Status Show(const Context& context, const Arguments& arguments) {
+Status Show(const Context& context, const AssetOptions& arguments) {
   const v1::GetAssetResponse reply =
       POSED_TRY(GetAsset(client::Client(context.server), arguments.name));
   if (context.json) {
@@ -81,7 +81,7 @@ Status Show(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-Status Delete(const Context& context, const Arguments& arguments) {
+Status Delete(const Context& context, const AssetOptions& arguments) {
   v1::DeleteAssetRequest request;
   request.set_name(arguments.name);
   POSED_TRY(Answer(client::Client(context.server).DeleteAsset(request)));
@@ -97,7 +97,7 @@ void AddUpload(Command parent) {
   Command command = parent.Subcommand(
       "upload", "Make or replace an asset from a glTF, GLB, BVH, TML or character file",
       "posectl upload hero.glb\nposectl upload take_12.bvh --name dancer --scale 0.01");
-  Arguments& arguments = command.Runs(Upload);
+  AssetOptions& arguments = command.Runs(Upload);
   command.Required("FILE", Text(arguments.file), "The files that it refers to are sent too");
   command.Optional("--name NAME", Name(arguments.name), "The asset's name (default: the file's)");
   command.Optional("--scale S", Scale(arguments.scale), "Multiply lengths: 0.01 for centimetres");
@@ -112,7 +112,7 @@ void AddAssetCommands(Command program) {
   AddUpload(asset);
   Command put = asset.Subcommand("put-graph", "Give an asset a graph, or replace its graph",
                                  "posectl asset put-graph hero hero_graph.yaml");
-  Arguments& arguments = put.Runs(PutGraph);
+  AssetOptions& arguments = put.Runs(PutGraph);
   put.Required("NAME", Name(arguments.name), "The asset");
   put.Required("FILE", Text(arguments.file),
                "YAML with only a graph's keys, or - for standard input");

@@ -13,7 +13,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments : ClipArguments {
+struct ClipOptions : ClipArguments {
   std::string to_asset;
   std::string to_clip;
   std::string file = "-";
@@ -22,7 +22,7 @@ struct Arguments : ClipArguments {
 };
 
 template <typename Response>
-Status Report(const Context& context, std::string_view verb, client::Result<Response> result) {
+Status Announce(const Context& context, std::string_view verb, client::Result<Response> result) {
   const Response reply = POSED_TRY(Answer(std::move(result)));
   if constexpr (requires { reply.warnings(); }) {
     for (const std::string& warning : reply.warnings()) PrintWarning(warning);
@@ -36,20 +36,20 @@ Status Report(const Context& context, std::string_view verb, client::Result<Resp
   return {};
 }
 
-Status Create(const Context& context, const Arguments& arguments) {
+Status Create(const Context& context, const ClipOptions& arguments) {
   const auto request = arguments.Make<v1::CreateClipRequest>();
-  return Report(context, "Made", client::Client(context.server).CreateClip(request));
+  return Announce(context, "Made", client::Client(context.server).CreateClip(request));
 }
 
-Status Copy(const Context& context, const Arguments& arguments) {
+Status Copy(const Context& context, const ClipOptions& arguments) {
   auto request = arguments.Make<v1::CopyClipRequest>();
   request.set_to_asset(arguments.to_asset);
   request.set_to_clip(arguments.to_clip);
   request.set_replace(arguments.replace);
-  return Report(context, "Copied to", client::Client(context.server).CopyClip(request));
+  return Announce(context, "Copied to", client::Client(context.server).CopyClip(request));
 }
 
-Status Delete(const Context& context, const Arguments& arguments) {
+Status Delete(const Context& context, const ClipOptions& arguments) {
   const auto request = arguments.Make<v1::DeleteClipRequest>();
   const auto reply = POSED_TRY(Answer(client::Client(context.server).DeleteClip(request)));
   if (context.json) {
@@ -60,15 +60,15 @@ Status Delete(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-Status Load(const Context& context, const Arguments& arguments) {
+Status Load(const Context& context, const ClipOptions& arguments) {
   auto request = arguments.Make<v1::LoadClipRequest>();
   request.set_text(POSED_TRY(ReadInput(arguments.file)));
   request.set_file_name(InputName(arguments.file));
   request.set_replace(arguments.replace);
-  return Report(context, "Loaded", client::Client(context.server).LoadClip(request));
+  return Announce(context, "Loaded", client::Client(context.server).LoadClip(request));
 }
 
-Status Validate(const Context& context, const Arguments& arguments) {
+Status Validate(const Context& context, const ClipOptions& arguments) {
   v1::ValidateClipRequest request;
   request.set_text(POSED_TRY(ReadInput(arguments.file)));
   request.set_file_name(InputName(arguments.file));
@@ -83,7 +83,7 @@ Status Validate(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-Status Save(const Context& context, const Arguments& arguments) {
+Status Save(const Context& context, const ClipOptions& arguments) {
   if (format::KindByExtension(arguments.file).value_or(format::Kind::kTml) != format::Kind::kTml) {
     return Invalid(
         "{}: a clip is saved as TML; name a .anim file, which `posectl convert` can turn into "
@@ -116,7 +116,7 @@ void AddCopy(Command clip) {
   Command command = clip.Subcommand(
       "copy", "Copy a clip within its asset, or into another",
       "posectl clip copy hero walk limp\nposectl clip copy hero walk --to-asset villain");
-  Arguments& arguments = command.Runs(Copy);
+  ClipOptions& arguments = command.Runs(Copy);
   NameClipToChange(command, arguments);
   command.Optional("NAME", Name(arguments.to_clip), "The copy's name (default: the same)");
   command.Optional("--to-asset ASSET", Name(arguments.to_asset), "Where it goes");
@@ -129,13 +129,13 @@ void AddFiles(Command clip) {
   const std::string input = "A TML file (default: standard input)";
   Command load = clip.Subcommand("load", "Make a clip of a TML file",
                                  "posectl clip load door open door_open.anim --replace");
-  Arguments& loading = load.Runs(Load);
+  ClipOptions& loading = load.Runs(Load);
   NameClipToChange(load, loading);
   load.Optional("FILE", Text(loading.file), input);
   load.Switch("--replace", loading.replace, "Replace a clip of that name");
 
   Command save = clip.Subcommand("save", "Write a clip as TML");
-  Arguments& saving = save.Runs(Save);
+  ClipOptions& saving = save.Runs(Save);
   NameClip(save, saving);
   save.Optional("FILE", Text(saving.file), "Where to write it (default: standard output)");
   save.Switch("--force", saving.force, "Replace FILE even if it is read-only");

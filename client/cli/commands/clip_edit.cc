@@ -15,7 +15,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments;
+struct ClipEditOptions;
 using Request = v1::EditClipRequest;
 
 struct Summary {
@@ -24,9 +24,9 @@ struct Summary {
 };
 
 // Adds a command's edits to the request, and says what they do.
-using Composer = Result<Summary> (*)(const client::Client&, const Arguments&, Request&);
+using Composer = Result<Summary> (*)(const client::Client&, const ClipEditOptions&, Request&);
 
-struct Arguments : ClipArguments {
+struct ClipEditOptions : ClipArguments {
   Composer compose = nullptr;
 
   std::optional<double> duration;
@@ -52,7 +52,7 @@ struct Arguments : ClipArguments {
   std::string file = "-";
 };
 
-Status Edit(const Context& context, const Arguments& arguments) {
+Status Edit(const Context& context, const ClipEditOptions& arguments) {
   const client::Client client(context.server);
   auto request = arguments.Make<Request>();
   Summary summary = POSED_TRY(arguments.compose(client, arguments, request));
@@ -68,7 +68,7 @@ Status Edit(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-Result<v1::Value> Capture(const client::Client& client, const Arguments& arguments) {
+Result<v1::Value> Capture(const client::Client& client, const ClipEditOptions& arguments) {
   v1::ReadPropertyRequest request;
   request.set_world(arguments.world);
   request.set_actor(arguments.actor);
@@ -77,7 +77,7 @@ Result<v1::Value> Capture(const client::Client& client, const Arguments& argumen
 }
 
 // The text of --value, read as the track's type.
-Result<v1::Value> TypedValue(const client::Client& client, const Arguments& arguments) {
+Result<v1::Value> TypedValue(const client::Client& client, const ClipEditOptions& arguments) {
   auto request = arguments.Make<v1::FindTrackRequest>();
   *request.mutable_property() = arguments.track;
   const v1::ValueType type = POSED_TRY(Answer(client.FindTrack(request))).type();
@@ -96,19 +96,20 @@ Result<v1::Value> TypedValue(const client::Client& client, const Arguments& argu
 }
 
 template <typename Message>
-Message& OnTrack(Message* edit, const Arguments& arguments) {
+Message& OnTrack(Message* edit, const ClipEditOptions& arguments) {
   *edit->mutable_track()->mutable_property() = arguments.track;
   return *edit;
 }
 
 template <typename Message>
-Message& OnKey(Message* edit, const Arguments& arguments) {
+Message& OnKey(Message* edit, const ClipEditOptions& arguments) {
   if (arguments.at) edit->mutable_key()->set_time(*arguments.at);
   if (arguments.index) edit->mutable_key()->set_index(*arguments.index);
   return OnTrack(edit, arguments);
 }
 
-Result<Summary> Set(const client::Client& /*client*/, const Arguments& arguments, Request& out) {
+Result<Summary> Set(const client::Client& /*client*/, const ClipEditOptions& arguments,
+                    Request& out) {
   if (arguments.duration) out.add_edits()->set_set_duration(*arguments.duration);
   if (arguments.frame_rate) out.add_edits()->set_set_frame_rate(*arguments.frame_rate);
   if (arguments.loop) out.add_edits()->set_set_loop(*arguments.loop);
@@ -116,32 +117,33 @@ Result<Summary> Set(const client::Client& /*client*/, const Arguments& arguments
   return Summary{"Changed " + Counted(out.edits_size(), "setting")};
 }
 
-Result<Summary> Clear(const client::Client& /*client*/, const Arguments& /*arguments*/,
+Result<Summary> Clear(const client::Client& /*client*/, const ClipEditOptions& /*arguments*/,
                       Request& out) {
   out.add_edits()->mutable_clear();
   return Summary{"Removed every track and event"};
 }
 
-Result<Summary> AddTrack(const client::Client& /*client*/, const Arguments& arguments,
+Result<Summary> AddTrack(const client::Client& /*client*/, const ClipEditOptions& arguments,
                          Request& out) {
   *out.add_edits()->mutable_add_track() = arguments.track;
   return Summary{"It is track", true};
 }
 
-Result<Summary> RemoveTrack(const client::Client& /*client*/, const Arguments& arguments,
+Result<Summary> RemoveTrack(const client::Client& /*client*/, const ClipEditOptions& arguments,
                             Request& out) {
   *out.add_edits()->mutable_remove_track()->mutable_property() = arguments.track;
   return Summary{"Removed the track"};
 }
 
-Result<Summary> SetMode(const client::Client& /*client*/, const Arguments& arguments,
+Result<Summary> SetMode(const client::Client& /*client*/, const ClipEditOptions& arguments,
                         Request& out) {
   OnTrack(out.add_edits()->mutable_set_interpolation(), arguments)
       .set_interpolation(arguments.mode);
   return Summary{"Set the track's mode"};
 }
 
-Result<Summary> SetKey(const client::Client& client, const Arguments& arguments, Request& out) {
+Result<Summary> SetKey(const client::Client& client, const ClipEditOptions& arguments,
+                       Request& out) {
   *out.add_edits()->mutable_add_track() = arguments.track;
   v1::Key& key = *OnTrack(out.add_edits()->mutable_set_key(), arguments).mutable_key();
   key.set_time(*arguments.at);
@@ -152,19 +154,19 @@ Result<Summary> SetKey(const client::Client& client, const Arguments& arguments,
   return Summary{KeyText(key.value()) + " is key", true};
 }
 
-Result<Summary> MoveKey(const client::Client& /*client*/, const Arguments& arguments,
+Result<Summary> MoveKey(const client::Client& /*client*/, const ClipEditOptions& arguments,
                         Request& out) {
   OnKey(out.add_edits()->mutable_move_key(), arguments).set_to(arguments.to);
   return Summary{"It is now key", true};
 }
 
-Result<Summary> RemoveKey(const client::Client& /*client*/, const Arguments& arguments,
+Result<Summary> RemoveKey(const client::Client& /*client*/, const ClipEditOptions& arguments,
                           Request& out) {
   OnKey(out.add_edits()->mutable_remove_key(), arguments);
   return Summary{"Removed the key"};
 }
 
-Result<Summary> AddEvent(const client::Client& /*client*/, const Arguments& arguments,
+Result<Summary> AddEvent(const client::Client& /*client*/, const ClipEditOptions& arguments,
                          Request& out) {
   v1::ClipEvent& event = *out.add_edits()->mutable_add_event();
   event.set_time(*arguments.at);
@@ -173,7 +175,7 @@ Result<Summary> AddEvent(const client::Client& /*client*/, const Arguments& argu
   return Summary{"Added event", true};
 }
 
-Result<Summary> MoveEvent(const client::Client& /*client*/, const Arguments& arguments,
+Result<Summary> MoveEvent(const client::Client& /*client*/, const ClipEditOptions& arguments,
                           Request& out) {
   v1::ClipEdit::MoveEvent& move = *out.add_edits()->mutable_move_event();
   move.set_event(*arguments.index);
@@ -182,13 +184,13 @@ Result<Summary> MoveEvent(const client::Client& /*client*/, const Arguments& arg
   return Summary{"It is now event", true};
 }
 
-Result<Summary> RemoveEvent(const client::Client& /*client*/, const Arguments& arguments,
+Result<Summary> RemoveEvent(const client::Client& /*client*/, const ClipEditOptions& arguments,
                             Request& out) {
   out.add_edits()->set_remove_event(*arguments.index);
   return Summary{"Removed the event"};
 }
 
-Result<Summary> SetPayload(const client::Client& /*client*/, const Arguments& arguments,
+Result<Summary> SetPayload(const client::Client& /*client*/, const ClipEditOptions& arguments,
                            Request& out) {
   v1::ClipEdit::SetPayload& set = *out.add_edits()->mutable_set_payload();
   set.set_event(*arguments.index);
@@ -196,7 +198,7 @@ Result<Summary> SetPayload(const client::Client& /*client*/, const Arguments& ar
   return Summary{"Set the payload"};
 }
 
-Result<Summary> FromJson(const client::Client& /*client*/, const Arguments& arguments,
+Result<Summary> FromJson(const client::Client& /*client*/, const ClipEditOptions& arguments,
                          Request& out) {
   std::string text = POSED_TRY(ReadInput(arguments.file));
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -216,7 +218,7 @@ Result<Summary> FromJson(const client::Client& /*client*/, const Arguments& argu
 // A subcommand that is being declared. Its methods add the flags that several commands have.
 struct Declared {
   Command command;
-  Arguments& arguments;
+  ClipEditOptions& arguments;
 
   Declared& Track() {
     NameTrack(command, arguments.track);
@@ -272,7 +274,7 @@ struct Declared {
 Declared Declare(Command clip, const std::string& name, Composer compose,
                  const std::string& summary, const std::string& examples = {}) {
   Command command = clip.Subcommand(name, summary, examples);
-  Arguments& arguments = command.Runs(Edit);
+  ClipEditOptions& arguments = command.Runs(Edit);
   arguments.compose = compose;
   NameClipToChange(command, arguments);
   return {command, arguments};
@@ -286,7 +288,7 @@ Reader OptionalChoice(std::optional<T>& out,
 
 void DeclareSet(Command clip) {
   Declared set = Declare(clip, "set", Set, "Change a clip's settings");
-  Arguments& a = set.arguments;
+  ClipEditOptions& a = set.arguments;
   set.command.Optional("--duration SECONDS", Seconds(a.duration),
                        "It must hold every key and event");
   set.command.Optional("--frame-rate HZ", Number(a.frame_rate, 0, 1e4), "Frames a second");
@@ -308,7 +310,7 @@ void DeclareSetKey(Command clip) {
       Declare(clip, "set-key", SetKey, "Insert or replace a key, adding its track if need be",
               "posectl clip set-key hero wave hand:light.power --at 0.5 --value 2\n"
               "posectl clip set-key hero wave hand:rotation --at 1 --from-actor 7 --world arena");
-  Arguments& a = set.Track().At().arguments;
+  ClipEditOptions& a = set.Track().At().arguments;
   set.command.Optional("--value VALUE", Text(a.value), "Of the track's type; numbers as X,Y,Z");
   set.command.Optional("--from-actor ID", ActorId(a.actor), "Or take the value that an actor has");
   set.command.Optional("--world WORLD", Name(a.world), "That actor's world");

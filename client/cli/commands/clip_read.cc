@@ -12,7 +12,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments : ClipArguments {
+struct ClipReadOptions : ClipArguments {
   v1::Property track;
   std::optional<double> at;
   std::optional<uint32_t> frame;
@@ -82,7 +82,7 @@ void PrintTracks(const v1::GetClipResponse& reply) {
   if (!reply.tracks().empty()) fmt::print("\n{}", table.Text());
 }
 
-Status Show(const Context& context, const Arguments& arguments) {
+Status Show(const Context& context, const ClipReadOptions& arguments) {
   const client::Client client(context.server);
   const auto clip = POSED_TRY(Answer(client.GetClip(arguments.Make<v1::GetClipRequest>())));
   const auto list = POSED_TRY(Answer(client.ListEvents(arguments.Make<v1::ListEventsRequest>())));
@@ -117,13 +117,13 @@ void PrintKeys(const v1::ListKeysResponse& reply) {
   Print(table);
 }
 
-Status Keys(const Context& context, const Arguments& arguments) {
+Status Keys(const Context& context, const ClipReadOptions& arguments) {
   auto request = arguments.MakeInterval<v1::ListKeysRequest>();
   *request.mutable_track()->mutable_property() = arguments.track;
   return Report(context, client::Client(context.server).ListKeys(request), PrintKeys);
 }
 
-Status Sample(const Context& context, const Arguments& arguments) {
+Status Sample(const Context& context, const ClipReadOptions& arguments) {
   auto request = arguments.Make<v1::SampleTrackRequest>();
   *request.mutable_track()->mutable_property() = arguments.track;
   request.set_time(*arguments.at);
@@ -133,7 +133,7 @@ Status Sample(const Context& context, const Arguments& arguments) {
       });
 }
 
-Status Markers(const Context& context, const Arguments& arguments) {
+Status Markers(const Context& context, const ClipReadOptions& arguments) {
   const auto request = arguments.MakeInterval<v1::ListMarkersRequest>();
   return Report(
       context, client::Client(context.server).ListMarkers(request), [](const auto& reply) {
@@ -146,7 +146,7 @@ Status Markers(const Context& context, const Arguments& arguments) {
       });
 }
 
-Status Root(const Context& context, const Arguments& arguments) {
+Status Root(const Context& context, const ClipReadOptions& arguments) {
   const client::Client client(context.server);
   if (!arguments.at && !arguments.frame) {
     return Report(context, client.GetRootDelta(arguments.MakeInterval<v1::GetRootDeltaRequest>()),
@@ -159,7 +159,8 @@ Status Root(const Context& context, const Arguments& arguments) {
                 [](const auto& reply) { fmt::print("{}\n", ToText(reply.root())); });
 }
 
-Result<v1::HashPathResponse> HashOf(const client::Client& client, const Arguments& arguments) {
+Result<v1::HashPathResponse> HashOf(const client::Client& client,
+                                    const ClipReadOptions& arguments) {
   v1::HashPathResponse reply;
   if (!arguments.asset.empty()) {
     v1::HashPathRequest request;
@@ -177,7 +178,7 @@ Result<v1::HashPathResponse> HashOf(const client::Client& client, const Argument
   return reply;
 }
 
-Status Hash(const Context& context, const Arguments& arguments) {
+Status Hash(const Context& context, const ClipReadOptions& arguments) {
   const client::Client client(context.server);
   if (const std::optional<PathHash> hash = ParseHash(arguments.path)) {
     v1::ResolveHashRequest request;
@@ -192,12 +193,12 @@ Status Hash(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-void AddInterval(Command& command, Arguments& arguments) {
+void AddInterval(Command& command, ClipReadOptions& arguments) {
   command.Optional("--from SECONDS", Seconds(arguments.from), "Default: the beginning");
   command.Optional("--to SECONDS", Seconds(arguments.to), "Default: the end");
 }
 
-void AddPlayback(Command& command, Arguments& arguments) {
+void AddPlayback(Command& command, ClipReadOptions& arguments) {
   NameClip(command, arguments);
   AddInterval(command, arguments);
   command.Optional("--loop MODE",
@@ -211,7 +212,7 @@ void AddRoot(Command clip) {
   Command command = clip.Subcommand(
       "root", "Print the root motion of an interval, or where the root is",
       "posectl clip root hero roll\nposectl clip root hero walk --to 10 --loop repeat");
-  Arguments& arguments = command.Runs(Root);
+  ClipReadOptions& arguments = command.Runs(Root);
   AddPlayback(command, arguments);
   command.Optional("--at SECONDS", Seconds(arguments.at), "Read the root track at a time");
   command.Optional("--frame N", Whole(arguments.frame, 0, UINT32_MAX), "Or at a frame");
@@ -229,7 +230,7 @@ void AddHash(Command clip) {
   Command command = clip.Subcommand(
       "hash", "Print the hash by which TML names a node, or the node that has a hash",
       "posectl clip hash door/handle\nposectl clip hash 0xcbf29ce484222325 --asset hero");
-  Arguments& arguments = command.Runs(Hash);
+  ClipReadOptions& arguments = command.Runs(Hash);
   command.Required("PATH", Name(arguments.path), "Names joined by '/'; '.'; or 0x and 16 digits");
   command.Optional("--asset ASSET", Name(arguments.asset), "Look the node up in this asset");
   command.Rule([&] { return !ParseHash(arguments.path) || !arguments.asset.empty(); },
@@ -243,13 +244,13 @@ void AddClipReadCommands(Command clip) {
   NameClip(show, show.Runs(Show));
 
   Command keys = clip.Subcommand("keys", "List a track's keys");
-  Arguments& listing = keys.Runs(Keys);
+  ClipReadOptions& listing = keys.Runs(Keys);
   NameClip(keys, listing);
   NameTrack(keys, listing.track);
   AddInterval(keys, listing);
 
   Command sample = clip.Subcommand("sample", "Print a track's value at a time");
-  Arguments& sampling = sample.Runs(Sample);
+  ClipReadOptions& sampling = sample.Runs(Sample);
   NameClip(sample, sampling);
   NameTrack(sample, sampling.track);
   sample.Required("--at SECONDS", Seconds(sampling.at), "The time");

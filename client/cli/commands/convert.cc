@@ -13,7 +13,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments {
+struct ConvertOptions {
   std::string in;
   std::string out;
   std::optional<std::string> clip;
@@ -22,13 +22,13 @@ struct Arguments {
   bool force = false;
 };
 
-Result<SourceAsset> Load(const std::string& file, const Arguments& arguments) {
+Result<SourceAsset> Load(const std::string& file, const ConvertOptions& arguments) {
   const FileSet set = POSED_TRY(ReadInputsFor(arguments.out, file));
   return Import(set, {.scale = arguments.scale});
 }
 
 // Its warnings are those of reading, then those of writing.
-Result<ExportedFile> Translate(const Arguments& arguments) {
+Result<ExportedFile> Translate(const ConvertOptions& arguments) {
   Progress progress;
   progress.Show("Reading " + arguments.in);
   SourceAsset asset = POSED_TRY(Load(arguments.in, arguments));
@@ -39,7 +39,7 @@ Result<ExportedFile> Translate(const Arguments& arguments) {
   return file;
 }
 
-Status Convert(const Context& context, const Arguments& arguments) {
+Status Convert(const Context& context, const ConvertOptions& arguments) {
   const ExportedFile file = POSED_TRY(Translate(arguments));
   POSED_TRY(
       Within(Printable(arguments.out), ReplaceFile(arguments.out, file.bytes, arguments.force)));
@@ -64,7 +64,7 @@ void AddConvertCommand(Command program) {
       "posectl convert take_12.bvh take_12.glb --scale 0.01\n"
       "posectl convert hero.glb walk.anim --clip Walk\n"
       "posectl convert walk.anim walk.bvh --skeleton hero.glb");
-  Arguments& arguments = convert.Runs(Convert);
+  ConvertOptions& arguments = convert.Runs(Convert);
   convert.Required("IN", Text(arguments.in), "Any file that `inspect` reads");
   convert.Required("OUT", Text(arguments.out),
                    "A .gltf, .glb, .bvh or .anim file to make or replace");

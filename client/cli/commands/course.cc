@@ -21,7 +21,7 @@ constexpr uint64_t kActor = 1;
 constexpr uint32_t kTickRate = 60;
 constexpr double kStep = 1.0 / kTickRate;
 
-struct Arguments {
+struct CourseOptions {
   std::string asset;
   std::string motion_set;
   Paces paces;
@@ -37,7 +37,7 @@ Status Send(const client::Client& client, const std::string& world, client::Batc
 
 // Returns the state that the actor starts in.
 Result<v1::MatchingState> Spawn(const client::Client& client, const std::string& world,
-                                const Arguments& arguments) {
+                                const CourseOptions& arguments) {
   client::Batch batch;
   v1::Spawn& spawn = batch.Spawn(kActor, arguments.asset);
   spawn.set_bare(true);
@@ -151,7 +151,7 @@ void PrintScore(const v1::MatchingState& start, std::span<const Leg> legs, const
       Short(Score::kRestSeconds), Short(score.final_drift));
 }
 
-Status RunCourse(const Context& context, const Arguments& arguments) {
+Status RunCourse(const Context& context, const CourseOptions& arguments) {
   CatchInterrupts();
   const client::Client client(context.server);
   Sandbox sandbox(client, "course");
@@ -180,7 +180,7 @@ void AddCourseCommand(Command program) {
   Command command = program.Subcommand(
       "course", "Drive a matching actor over a fixed course, and report how well it follows",
       "posectl course mannequin --plot course.svg\nposectl course hero --run 4.5 --json");
-  Arguments& arguments = command.Runs(RunCourse);
+  CourseOptions& arguments = command.Runs(RunCourse);
   command.Required("ASSET", Name(arguments.asset), "An asset on the daemon that has a motion set");
   command.Optional("--set NAME", Name(arguments.motion_set), "The motion set (default: the first)");
   command.Optional("--walk M/S", Number(arguments.paces.walk, 0, 1e4), "(default: 1.3)");

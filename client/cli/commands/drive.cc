@@ -13,7 +13,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments : ActorArguments {
+struct DriveOptions : ActorArguments {
   std::string asset;
   bool bare = false;
   std::string field;
@@ -36,7 +36,7 @@ struct Arguments : ActorArguments {
   bool mix = false;
 };
 
-void SetPlacement(v1::Placement& placement, const Arguments& arguments) {
+void SetPlacement(v1::Placement& placement, const DriveOptions& arguments) {
   if (!arguments.at.empty()) {
     v1::Vec3& position = *placement.mutable_position();
     position.set_x(arguments.at[0]);
@@ -51,7 +51,7 @@ void SetPlacement(v1::Placement& placement, const Arguments& arguments) {
   if (arguments.scale) placement.set_scale(*arguments.scale);
 }
 
-Status Spawn(const Context& context, const Arguments& arguments) {
+Status Spawn(const Context& context, const DriveOptions& arguments) {
   client::Batch batch;
   v1::Spawn& spawn = batch.Spawn(arguments.actor, arguments.asset);
   SetPlacement(*spawn.mutable_placement(), arguments);
@@ -62,20 +62,20 @@ Status Spawn(const Context& context, const Arguments& arguments) {
   return Send(context, arguments, std::move(batch), "Spawned");
 }
 
-Status Despawn(const Context& context, const Arguments& arguments) {
+Status Despawn(const Context& context, const DriveOptions& arguments) {
   client::Batch batch;
   batch.Despawn(arguments.actor);
   return Send(context, arguments, std::move(batch), "Despawned");
 }
 
-Status Place(const Context& context, const Arguments& arguments) {
+Status Place(const Context& context, const DriveOptions& arguments) {
   client::Batch batch;
   SetPlacement(arguments.teleport ? batch.Teleport(arguments.actor) : batch.Place(arguments.actor),
                arguments);
   return Send(context, arguments, std::move(batch), "Placed");
 }
 
-Status SetRootMotion(const Context& context, const Arguments& arguments) {
+Status SetRootMotion(const Context& context, const DriveOptions& arguments) {
   client::Batch batch;
   batch.SetRootMotion(arguments.actor, arguments.root_motion);
   return Send(context, arguments, std::move(batch), "Set the root motion of");
@@ -88,7 +88,7 @@ Result<v1::Value> ReadValue(ValueType type, std::string_view text) {
   return ParseValue(type, words);
 }
 
-Status SetField(const Context& context, const Arguments& arguments) {
+Status SetField(const Context& context, const DriveOptions& arguments) {
   const client::Client client(context.server);
   const auto skeleton = POSED_TRY(
       GetSkeleton(client, POSED_TRY(GetActor(client, arguments.world, arguments.actor)).actor()));
@@ -100,14 +100,14 @@ Status SetField(const Context& context, const Arguments& arguments) {
   return Send(context, arguments, std::move(batch), "Set " + label + " of");
 }
 
-Status ApplyClip(const Context& context, const Arguments& arguments) {
+Status ApplyClip(const Context& context, const DriveOptions& arguments) {
   const std::string clip = ToUtf8(*arguments.clip);
   client::Batch batch;
   batch.ApplyClip(arguments.actor, clip, arguments.start.value_or(0));
   return Send(context, arguments, std::move(batch), "Applied " + Quoted(clip) + " to");
 }
 
-Status Play(const Context& context, const Arguments& arguments) {
+Status Play(const Context& context, const DriveOptions& arguments) {
   const auto set_timing = [&](auto& command) {
     command.set_loop(arguments.loop);
     if (arguments.speed) command.set_speed(*arguments.speed);
@@ -125,7 +125,7 @@ Status Play(const Context& context, const Arguments& arguments) {
   return Send(context, arguments, std::move(batch), "Playing " + Quoted(clip) + " on");
 }
 
-Result<client::Batch> StopEverything(const v1::ActorState& state, const Arguments& arguments) {
+Result<client::Batch> StopEverything(const v1::ActorState& state, const DriveOptions& arguments) {
   if (arguments.fade > 0 && state.base().playing()) {
     return Invalid(
         "the base of actor {} cannot fade to nothing; leave out --fade to stop everything at once, "
@@ -147,7 +147,7 @@ Result<client::Batch> StopEverything(const v1::ActorState& state, const Argument
   return batch;
 }
 
-Result<client::Batch> StopNamedClip(const v1::ActorState& state, const Arguments& arguments) {
+Result<client::Batch> StopNamedClip(const v1::ActorState& state, const DriveOptions& arguments) {
   const std::string clip = ToUtf8(*arguments.clip);
   std::vector<std::string_view> playing;
   const auto plays = [&](const v1::Slot& slot) {
@@ -185,7 +185,7 @@ Result<client::Batch> StopNamedClip(const v1::ActorState& state, const Arguments
   return batch;
 }
 
-Status Stop(const Context& context, const Arguments& arguments) {
+Status Stop(const Context& context, const DriveOptions& arguments) {
   if (arguments.handle) {
     client::Batch batch;
     batch.Stop(arguments.actor, *arguments.handle, arguments.fade);
@@ -199,7 +199,7 @@ Status Stop(const Context& context, const Arguments& arguments) {
               arguments.clip ? "Stopped " + Quoted(*arguments.clip) + " on" : "Stopped");
 }
 
-void AddPlacementFlags(Command& command, Arguments& arguments) {
+void AddPlacementFlags(Command& command, DriveOptions& arguments) {
   command.Optional("--at X,Y,Z", List(Number(arguments.at, -1e9, 1e9)), "Position, in metres");
   command.Optional("--yaw DEGREES", Number(arguments.yaw, -3600, 3600),
                    "Heading: 0 faces +Z, and 90 faces +X");
@@ -208,12 +208,12 @@ void AddPlacementFlags(Command& command, Arguments& arguments) {
                "--at takes three numbers, as in 1,0,-2.5");
 }
 
-void AddFadeFlag(Command& command, Arguments& arguments) {
+void AddFadeFlag(Command& command, DriveOptions& arguments) {
   command.Optional("--fade SECONDS", Number(arguments.fade, 0, kMaxSeconds),
                    "How long the change takes (default: 0)");
 }
 
-Reader RootMotionMode(Arguments& arguments) {
+Reader RootMotionMode(DriveOptions& arguments) {
   return Choice(arguments.root_motion, {{"off", v1::ROOT_MOTION_MODE_OFF},
                                         {"reported", v1::ROOT_MOTION_MODE_REPORTED},
                                         {"applied", v1::ROOT_MOTION_MODE_APPLIED}});
@@ -222,7 +222,7 @@ Reader RootMotionMode(Arguments& arguments) {
 void AddSpawn(Command program) {
   Command command = program.Subcommand("spawn", "Add an actor to a world",
                                        "posectl spawn demo 1000 mannequin --at 2,0,-1 --play walk");
-  Arguments& arguments = RunsOnActor(command, Spawn);
+  DriveOptions& arguments = RunsOnActor(command, Spawn);
   command.Required("ASSET", Name(arguments.asset), "The asset that gives its skeleton and clips");
   AddPlacementFlags(command, arguments);
   command.Optional("--play CLIP", Text(arguments.clip), "Start this clip");
@@ -235,7 +235,7 @@ void AddSpawn(Command program) {
 void AddPlace(Command program) {
   Command command = program.Subcommand("place", "Move, turn or scale an actor",
                                        "posectl place demo 1 --at 0,0,5 --yaw 180");
-  Arguments& arguments = RunsOnActor(command, Place);
+  DriveOptions& arguments = RunsOnActor(command, Place);
   AddPlacementFlags(command, arguments);
   command.Switch("--teleport", arguments.teleport, "Subscribers show a jump, however short it is");
   command.Rule([&] { return !arguments.at.empty() || arguments.yaw || arguments.scale; },
@@ -246,7 +246,7 @@ void AddPlay(Command program) {
   Command command = program.Subcommand("play", "Switch an actor to a clip, or mix one in",
                                        "posectl play demo 1 run --fade 0.3\nposectl play demo 1 "
                                        "wave --mix --weight 0.5 --loop once");
-  Arguments& arguments = RunsOnActor(command, Play);
+  DriveOptions& arguments = RunsOnActor(command, Play);
   command.Required("CLIP", Text(arguments.clip), "One of those that `asset show` lists");
   AddFadeFlag(command, arguments);
   command.Optional("--speed S", Number(arguments.speed, -Speed::kMax, Speed::kMax),
@@ -266,7 +266,7 @@ void AddPlay(Command program) {
 void AddStop(Command program) {
   Command command = program.Subcommand("stop", "Stop one of an actor's clips, or all of them",
                                        "posectl stop demo 1 wave --fade 0.2\nposectl stop demo 1");
-  Arguments& arguments = RunsOnActor(command, Stop);
+  DriveOptions& arguments = RunsOnActor(command, Stop);
   command.Optional("CLIP", Text(arguments.clip),
                    "Only this clip: in the mixer, as the one-shot or in a layer");
   command.Optional("--handle H", Whole(arguments.handle, 1, UINT32_MAX),
@@ -280,7 +280,7 @@ void AddStop(Command program) {
 void AddRootMotion(Command program) {
   Command command = program.Subcommand("root-motion", "Say what becomes of an actor's root motion",
                                        "posectl root-motion demo 1 applied");
-  Arguments& arguments = RunsOnActor(command, SetRootMotion);
+  DriveOptions& arguments = RunsOnActor(command, SetRootMotion);
   command.Required("MODE", RootMotionMode(arguments),
                    "off (left in the pose), reported (taken out) or applied (moves the actor)");
 }
@@ -289,7 +289,7 @@ void AddSetField(Command program) {
   Command command = program.Subcommand("set-field", "Give one of an actor's fields a value",
                                        "posectl set-field demo 1 stats.health 80\n"
                                        "posectl set-field demo 1 hand:light.tint 1,0.5,0");
-  Arguments& arguments = RunsOnActor(command, SetField);
+  DriveOptions& arguments = RunsOnActor(command, SetField);
   command.Required("FIELD", Text(arguments.field),
                    "[JOINT:]COMPONENT.NAME, as `actor show` has it");
   command.Required("VALUE", Text(arguments.value), "true or false, a number, X,Y,..., or text");
@@ -299,7 +299,7 @@ void AddApplyClip(Command program) {
   Command command =
       program.Subcommand("apply-clip", "Write one moment of a clip to an actor, without playing it",
                          "posectl apply-clip demo 1 wave --time 0.5");
-  Arguments& arguments = RunsOnActor(command, ApplyClip);
+  DriveOptions& arguments = RunsOnActor(command, ApplyClip);
   command.Required("CLIP", Text(arguments.clip), "One of those that `asset show` lists");
   command.Optional("--time SECONDS", Number(arguments.start, 0, kMaxSeconds),
                    "The moment (default: 0)");

@@ -13,7 +13,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments : ClipChoice {
+struct FileOptions : ClipChoice {
   std::string file;
   double scale = 1;
   std::vector<double> times;
@@ -28,7 +28,7 @@ std::vector<ClipEvents> ListEvents(std::span<const Clip> clips) {
   return list;
 }
 
-Status Inspect(const Context& context, const Arguments& arguments) {
+Status Inspect(const Context& context, const FileOptions& arguments) {
   SourceAsset source = POSED_TRY(ImportFile(arguments.file, arguments.scale));
   const float size = RigSize(source.skeleton->rest_model());
   const std::vector<ClipEvents> events = ListEvents(source.clips);
@@ -74,7 +74,7 @@ std::vector<client::Matrix> Widen(std::span<const Affine> model) {
   return matrices;
 }
 
-Status SampleClip(const Context& context, const Arguments& arguments) {
+Status SampleClip(const Context& context, const FileOptions& arguments) {
   const SourceAsset source = POSED_TRY(ImportFile(arguments.file, arguments.scale));
   for (const std::string& warning : source.warnings) PrintWarning(warning);
   const Skeleton& skeleton = *source.skeleton;
@@ -104,8 +104,8 @@ Status SampleClip(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-Arguments& RunsOnFile(Command& command, Status (*run)(const Context&, const Arguments&)) {
-  Arguments& arguments = command.Runs(run);
+FileOptions& RunsOnFile(Command& command, Status (*run)(const Context&, const FileOptions&)) {
+  FileOptions& arguments = command.Runs(run);
   command.Required("FILE", Text(arguments.file), "A glTF, GLB, BVH, TML or character file");
   command.Optional("--scale S", Scale(arguments.scale), "Multiply lengths: 0.01 for centimetres");
   return arguments;
@@ -122,7 +122,7 @@ void AddFileCommands(Command program) {
   Command sample = program.Subcommand("sample", "Print poses of a file's clip, with no daemon",
                                       "posectl sample hero.glb --clip Walk --time 0.5\n"
                                       "posectl sample hero.glb --clip-index 0 --time 0,0.1 --json");
-  Arguments& arguments = RunsOnFile(sample, SampleClip);
+  FileOptions& arguments = RunsOnFile(sample, SampleClip);
   sample.Optional("--clip NAME", Text(arguments.clip), "The clip, by name");
   sample.Optional("--clip-index N", Whole(arguments.clip_index, 0, UINT32_MAX),
                   "The clip, counting from 0 in file order");

@@ -11,7 +11,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments {
+struct GraphOptions {
   std::optional<std::string> file;
   std::string asset;
   std::string world;
@@ -24,7 +24,7 @@ struct Subject {
   v1::ActorState state{};  // Empty unless an actor was named.
 };
 
-Result<Subject> Fetch(const Context& context, const Arguments& arguments) {
+Result<Subject> Fetch(const Context& context, const GraphOptions& arguments) {
   if (arguments.file) {
     return Subject{POSED_TRY(Describe(*arguments.file, POSED_TRY(ImportFile(*arguments.file))))};
   }
@@ -59,7 +59,7 @@ const v1::MachineState& LiveState(const v1::ActorState& state, const std::string
   return v1::MachineState::default_instance();
 }
 
-Status PrintMachine(const Context& context, const Arguments& arguments) {
+Status PrintMachine(const Context& context, const GraphOptions& arguments) {
   const Subject subject = POSED_TRY(Fetch(context, arguments));
   for (const std::string& warning : subject.asset.warnings()) PrintWarning(warning);
   const v1::MachineInfo& machine =
@@ -81,7 +81,7 @@ void AddGraphCommand(Command program) {
                                        "posectl graph hero.yaml | dot -Tpng -o hero.png\n"
                                        "posectl graph --asset mannequin --machine gestures\n"
                                        "posectl graph --world demo --actor 1");
-  Arguments& arguments = command.Runs(PrintMachine);
+  GraphOptions& arguments = command.Runs(PrintMachine);
   command.Optional("FILE", Text(arguments.file), "A character file, which needs no daemon");
   command.Optional("--asset NAME", Name(arguments.asset), "One of the daemon's assets");
   command.Optional("--world WORLD", Name(arguments.world), "With --actor");

@@ -24,7 +24,7 @@ constexpr uint32_t kRampGrowth = 64;
 constexpr uint32_t kRampBisections = 3;
 
 // Where a default depends on other flags, the flag is kept apart from the plan.
-struct Arguments {
+struct LoadOptions {
   LoadPlan plan{.encoding = ""};
   std::optional<double> kbits;
   std::optional<double> radius;
@@ -49,7 +49,7 @@ Reader ScenarioName(LoadPlan& plan) {
   };
 }
 
-LoadPlan PlanOf(const Arguments& arguments) {
+LoadPlan PlanOf(const LoadOptions& arguments) {
   LoadPlan plan = arguments.plan;
   if (plan.encoding.empty()) plan.encoding = arguments.floats() ? "float" : "compact";
   if (arguments.plaza() && plan.rate == 0) plan.rate = kViewerRate;
@@ -70,7 +70,7 @@ Status RunOnce(const Context& context, const LoadPlan& plan) {
   return Verdict(Misses(plan, report));
 }
 
-Status RunRamp(const Context& context, const Arguments& arguments) {
+Status RunRamp(const Context& context, const LoadOptions& arguments) {
   const uint32_t most = std::min(kRampGrowth * arguments.ramp_start(), arguments.ramp_limit());
   const RampPlan ramp{arguments.ramp, arguments.ramp_max.value_or(most),
                       arguments.ramp_steps.value_or(kRampBisections)};
@@ -79,7 +79,7 @@ Status RunRamp(const Context& context, const Arguments& arguments) {
   return Verdict(capacity);
 }
 
-Status Load(const Context& context, const Arguments& arguments) {
+Status Load(const Context& context, const LoadOptions& arguments) {
   CatchInterrupts();
   Status verdict =
       arguments.ramp.empty() ? RunOnce(context, PlanOf(arguments)) : RunRamp(context, arguments);
@@ -87,7 +87,7 @@ Status Load(const Context& context, const Arguments& arguments) {
   return verdict;
 }
 
-void AddStreamFlags(Command& command, Arguments& arguments) {
+void AddStreamFlags(Command& command, LoadOptions& arguments) {
   LoadPlan& plan = arguments.plan;
   command.Optional("--encoding NAME", OneOf(plan.encoding, {"float", "compact", "recipe"}),
                    "How poses are sent: float, compact or recipe (default: compact in a plaza, "
@@ -142,7 +142,7 @@ void AddThresholdFlags(Command& command, Thresholds& most) {
                    "Fail if an actor in view waits longer for an update");
 }
 
-void AddRampFlags(Command& command, Arguments& arguments) {
+void AddRampFlags(Command& command, LoadOptions& arguments) {
   command.Optional("--ramp WHAT", OneOf(arguments.ramp, {"actors", "subscribers"}),
                    "Find the most actors or subscribers that meet the thresholds");
   command.Optional("--ramp-max N", Whole(arguments.ramp_max, 1, kMaxActors),
@@ -174,7 +174,7 @@ void AddLoadCommand(Command program) {
       "posectl load --scenario plaza --actors 1000 --subscribers 20 --seconds 5 --ramp actors\n"
       "posectl load --scenario mixer --actors 500 --subscribers 4 --seconds 30 \\\n"
       "    --asset hero.glb --clips Walk,Jog,Sprint --rate 30 --encoding recipe --json");
-  Arguments& arguments = command.Runs(Load);
+  LoadOptions& arguments = command.Runs(Load);
   LoadPlan& plan = arguments.plan;
   std::string scenarios;
   for (const std::string_view name : ScenarioNames()) scenarios.append(" ").append(name);

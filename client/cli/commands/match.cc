@@ -9,7 +9,7 @@ namespace {
 
 constexpr double kMaxCoordinate = 1e6;
 
-struct Arguments : ActorArguments {
+struct MatchOptions : ActorArguments {
   std::string motion_set;
   std::optional<double> fade;
   std::vector<double> velocity;
@@ -26,28 +26,28 @@ std::optional<client::Vector> IfGiven(const std::vector<double>& numbers) {
   return client::Vector{numbers[0], numbers[1], numbers[2]};
 }
 
-Status Start(const Context& context, const Arguments& arguments) {
+Status Start(const Context& context, const MatchOptions& arguments) {
   client::Batch batch;
   v1::StartMatching& start = batch.StartMatching(arguments.actor, arguments.motion_set);
   if (arguments.fade) start.set_fade(*arguments.fade);
   return Send(context, arguments, std::move(batch), "Started matching on");
 }
 
-Status Stop(const Context& context, const Arguments& arguments) {
+Status Stop(const Context& context, const MatchOptions& arguments) {
   client::Batch batch;
   v1::StopMatching& stop = batch.StopMatching(arguments.actor);
   if (arguments.fade) stop.set_fade(*arguments.fade);
   return Send(context, arguments, std::move(batch), "Stopped matching on");
 }
 
-Status SetIntent(const Context& context, const Arguments& arguments) {
+Status SetIntent(const Context& context, const MatchOptions& arguments) {
   client::Batch batch;
   batch.SetIntent(arguments.actor, {IfGiven(arguments.velocity).value_or(client::Vector{}),
                                     IfGiven(arguments.facing), IfGiven(arguments.actual)});
   return Send(context, arguments, std::move(batch), "Set the intent of");
 }
 
-Status SetFilter(const Context& context, const Arguments& arguments) {
+Status SetFilter(const Context& context, const MatchOptions& arguments) {
   client::Batch batch;
   v1::SetMatchFilter& filter = batch.SetMatchFilter(arguments.actor);
   filter.set_motion_set(arguments.motion_set);
@@ -57,7 +57,7 @@ Status SetFilter(const Context& context, const Arguments& arguments) {
   return Send(context, arguments, std::move(batch), "Set the filter of");
 }
 
-Status LockFeet(const Context& context, const Arguments& arguments) {
+Status LockFeet(const Context& context, const MatchOptions& arguments) {
   client::Batch batch;
   batch.SetFootLocking(arguments.actor, arguments.enabled);
   return Send(context, arguments, std::move(batch), "Set the foot locking of");
@@ -69,11 +69,11 @@ void AddVector(Command& command, const std::string& flag, std::vector<double>& o
   command.Rule([&out] { return out.empty() || out.size() == 3; }, flag + " takes 3 numbers");
 }
 
-void AddFade(Command& command, Arguments& arguments) {
+void AddFade(Command& command, MatchOptions& arguments) {
   command.Optional("--fade SECONDS", Number(arguments.fade, 0, kMaxSeconds), "(default: 0.15)");
 }
 
-void AddSet(Command& command, Arguments& arguments) {
+void AddSet(Command& command, MatchOptions& arguments) {
   command.Optional("--set NAME", Name(arguments.motion_set),
                    "The motion set (default: the last that it played, or the first)");
 }
@@ -89,7 +89,7 @@ void AddMatchCommands(Command program) {
 
   Command start =
       match.Subcommand("start", "Make motion matching the base", "posectl match start demo 1");
-  Arguments& starting = RunsOnActor(start, Start);
+  MatchOptions& starting = RunsOnActor(start, Start);
   AddSet(start, starting);
   AddFade(start, starting);
 
@@ -100,14 +100,14 @@ void AddMatchCommands(Command program) {
   Command intent =
       match.Subcommand("intent", "Say how an actor should move. With no flags, it stops",
                        "posectl match intent demo 1 --velocity 0.6,0,0 --facing 0,0,1");
-  Arguments& intending = RunsOnActor(intent, SetIntent);
+  MatchOptions& intending = RunsOnActor(intent, SetIntent);
   AddVector(intent, "--velocity", intending.velocity, "Metres a second, in world space");
   AddVector(intent, "--facing", intending.facing, "(default: the way of travel)");
   AddVector(intent, "--actual-velocity", intending.actual, "How the game really moves it");
 
   Command filter = match.Subcommand("filter", "Limit the search. With no flags, free it",
                                     "posectl match filter demo 1 --tags walk");
-  Arguments& filtering = RunsOnActor(filter, SetFilter);
+  MatchOptions& filtering = RunsOnActor(filter, SetFilter);
   filter.Optional("--clips A,B,...", Names(filtering.clips), "Any of these names or patterns");
   filter.Optional("--tags A,B,...", Names(filtering.tags), "Clips with all of these");
   filter.Optional("--without-tags A,B,...", Names(filtering.without_tags),

@@ -21,7 +21,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments : ClipChoice {
+struct MeshOptions : ClipChoice {
   std::string file;
   std::string out;
   double scale = 1;
@@ -31,7 +31,7 @@ struct Arguments : ClipChoice {
   bool force = false;
 };
 
-Result<MeshedAsset> Load(const Arguments& arguments) {
+Result<MeshedAsset> Load(const MeshOptions& arguments) {
   Progress progress;
   progress.Show("Reading " + arguments.file);
   const FileSet set = POSED_TRY(ReadInputsFor(arguments.out, arguments.file));
@@ -45,13 +45,13 @@ Pose RestPose(const Skeleton& skeleton) {
   return pose;
 }
 
-Result<Pose> ClipPose(const SourceAsset& source, const Arguments& arguments) {
+Result<Pose> ClipPose(const SourceAsset& source, const MeshOptions& arguments) {
   const auto animation = POSED_TRY(BakeChosenClip(source, arguments));
   return ClipPoseAt(*source.skeleton, *animation, arguments.time.value_or(0));
 }
 
 Result<Pose> ActorPose(const Context& context, const Skeleton& skeleton,
-                       const Arguments& arguments) {
+                       const MeshOptions& arguments) {
   const client::Client client(context.server);
   const v1::GetPoseResponse reply =
       POSED_TRY(GetPose(client, arguments.world, *arguments.actor, v1::SPACE_MODEL));
@@ -79,7 +79,7 @@ Result<Pose> ActorPose(const Context& context, const Skeleton& skeleton,
 }
 
 Result<Pose> ChoosePose(const Context& context, const SourceAsset& source,
-                        const Arguments& arguments) {
+                        const MeshOptions& arguments) {
   if (arguments.actor) return ActorPose(context, *source.skeleton, arguments);
   if (!arguments.clip && !arguments.clip_index) return RestPose(*source.skeleton);
   return Within(Printable(arguments.file), ClipPose(source, arguments));
@@ -95,7 +95,7 @@ Status AddPosed(const Mesh& mesh, const Pose& pose, ObjWriter& obj) {
   return obj.Add(mesh.name(), positions, normals, triangles);
 }
 
-Status WriteMesh(const Context& context, const Arguments& arguments) {
+Status WriteMesh(const Context& context, const MeshOptions& arguments) {
   const auto [source, meshes] = POSED_TRY(Load(arguments));
   if (!context.json || meshes.empty()) std::ranges::for_each(source.warnings, PrintWarning);
   if (meshes.empty()) {
@@ -137,7 +137,7 @@ void AddMeshCommand(Command program) {
                                     "posectl mesh hero.glb rest.obj\n"
                                     "posectl mesh hero.glb stride.obj --clip Walk --time 0.5\n"
                                     "posectl mesh hero.yaml now.obj --world arena --actor 1");
-  Arguments& arguments = mesh.Runs(WriteMesh);
+  MeshOptions& arguments = mesh.Runs(WriteMesh);
   mesh.Required("FILE", Text(arguments.file), "A glTF, GLB or character file");
   mesh.Required("OUT", Text(arguments.out), "An .obj file to make or replace");
   mesh.Optional("--clip NAME", Text(arguments.clip), "Pose it by this clip (default: at rest)");

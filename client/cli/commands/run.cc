@@ -12,7 +12,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments {
+struct RunOptions {
   std::vector<std::string> scripts;
   bool quiet = false;
 };
@@ -87,7 +87,7 @@ Result<RunReport> RunFile(const Context& context, const std::string& file, RunLi
   return RunScript(script, *backend, listener);
 }
 
-Status Run(const Context& context, const Arguments& arguments) {
+Status Run(const Context& context, const RunOptions& arguments) {
   CatchInterrupts();
   Json documents = Json::Array();
   Status first_failure;
@@ -124,7 +124,7 @@ void AddRunCommand(Command program) {
   Command command = program.Subcommand(
       "run", "Run scripts of commands and expected results, in process or with --server",
       "posectl run roll.yaml\nposectl run tests/*.yaml --quiet --server 127.0.0.1:7470");
-  Arguments& arguments = command.Runs(Run);
+  RunOptions& arguments = command.Runs(Run);
   command.Required("SCRIPT...", Text(arguments.scripts),
                    "YAML files, as docs/scripts.md describes");
   command.Switch("--quiet", arguments.quiet, "Leave out the commands, events and states");

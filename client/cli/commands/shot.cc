@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kFarthest = 1e12;
 
-struct Arguments {
+struct ShotOptions {
   std::string world;
   std::optional<std::string> recording;
   std::vector<double> from, to, direction;
@@ -22,7 +22,7 @@ struct Arguments {
   uint64_t target = 0;
 };
 
-v1::Query MakeQuery(const Arguments& arguments) {
+v1::Query MakeQuery(const ShotOptions& arguments) {
   v1::Query query;
   const auto write = [](const std::vector<double>& from, v1::Vec3& to) {
     to.set_x(from[0]);
@@ -45,7 +45,7 @@ v1::Query MakeQuery(const Arguments& arguments) {
   return query;
 }
 
-Status Shoot(const Context& context, const Arguments& arguments) {
+Status Shoot(const Context& context, const ShotOptions& arguments) {
   v1::RewindRequest request;
   request.set_world(arguments.world);
   *request.add_queries() = MakeQuery(arguments);
@@ -74,7 +74,7 @@ void AddShotCommand(Command program) {
       "shot", "Say what a shot hit, or by how much it missed, and how its target was posed",
       "posectl shot arena --from 0,1.6,-5 --to 0,1.6,0 --tick 100.5 --ignore 7\n"
       "posectl shot --recording match.posed --from 0,1.6,-5 --direction 0,0,1 --tick 100.5");
-  Arguments& a = shot.Runs(Shoot);
+  ShotOptions& a = shot.Runs(Shoot);
   const auto vector = [](std::vector<double>& out) {
     return List(Number(out, -kFarthest, kFarthest));
   };

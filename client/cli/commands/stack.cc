@@ -10,7 +10,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments : ActorArguments {
+struct StackOptions : ActorArguments {
   std::string name;  // Of a trigger, a state, an entry point or a clip.
   std::vector<v1::SetParameter> settings;
   std::string machine;
@@ -40,7 +40,7 @@ Result<v1::SetParameter> ReadSetting(std::string_view text) {
   return setting;
 }
 
-Status SetParameters(const Context& context, const Arguments& arguments) {
+Status SetParameters(const Context& context, const StackOptions& arguments) {
   client::Batch batch;
   for (const v1::SetParameter& setting : arguments.settings) {
     v1::Command& command = *batch.message().add_commands();
@@ -50,7 +50,7 @@ Status SetParameters(const Context& context, const Arguments& arguments) {
   return Send(context, arguments, std::move(batch), "Set the parameters of");
 }
 
-Status Trigger(const Context& context, const Arguments& arguments) {
+Status Trigger(const Context& context, const StackOptions& arguments) {
   client::Batch batch;
   batch.Trigger(arguments.actor, arguments.name);
   return Send(context, arguments, std::move(batch), "Fired " + Quoted(arguments.name) + " on");
@@ -58,7 +58,7 @@ Status Trigger(const Context& context, const Arguments& arguments) {
 
 // `Add` is Batch::PlayState or Batch::Enter.
 template <auto Add>
-Status GoTo(const Context& context, const Arguments& arguments) {
+Status GoTo(const Context& context, const StackOptions& arguments) {
   client::Batch batch;
   auto& command = (batch.*Add)(arguments.actor, arguments.name);
   command.set_machine(arguments.machine);
@@ -66,7 +66,7 @@ Status GoTo(const Context& context, const Arguments& arguments) {
   return Send(context, arguments, std::move(batch), "Playing " + Quoted(arguments.name) + " on");
 }
 
-Status PlayOneShot(const Context& context, const Arguments& arguments) {
+Status PlayOneShot(const Context& context, const StackOptions& arguments) {
   client::Batch batch;
   v1::PlayOneShot& shot = batch.PlayOneShot(arguments.actor, arguments.name);
   shot.set_layer(arguments.layer);
@@ -78,7 +78,7 @@ Status PlayOneShot(const Context& context, const Arguments& arguments) {
               "Playing " + Quoted(arguments.name) + " once on");
 }
 
-Status Do(const Context& context, const Arguments& arguments) {
+Status Do(const Context& context, const StackOptions& arguments) {
   Script::Item item = POSED_TRY(ParseCommand(arguments.text));
   item.actor = arguments.actor;
   client::Batch batch;
@@ -98,7 +98,7 @@ Reader Fade(std::optional<double>& out) { return Number(out, 0, kMaxSeconds); }
 void AddSetParameter(Command program) {
   Command command = program.Subcommand("set-parameter", "Set parameters of an actor's graph",
                                        "posectl set-parameter demo 1 velocity_z=3.8 aim_yaw=-30");
-  Arguments& arguments = RunsOnActor(command, SetParameters);
+  StackOptions& arguments = RunsOnActor(command, SetParameters);
   command.Required(
       "NAME=VALUE...",
       [&arguments](std::string_view text) -> Status {
@@ -108,7 +108,7 @@ void AddSetParameter(Command program) {
       "The value is a number, true or false");
 }
 
-void AddMachineFlags(Command& command, Arguments& arguments) {
+void AddMachineFlags(Command& command, StackOptions& arguments) {
   command.Optional("--machine NAME", Name(arguments.machine), "Its machine (default: the base's)");
   command.Optional("--fade SECONDS", Fade(arguments.fade), "The fade to it (default: 0.15)");
 }
@@ -117,7 +117,7 @@ void AddPlayState(Command program) {
   Command command =
       program.Subcommand("play-state", "Play a state: as the base if it loops, or else once",
                          "posectl play-state demo 1 attack");
-  Arguments& arguments = RunsOnActor(command, GoTo<&client::Batch::PlayState>);
+  StackOptions& arguments = RunsOnActor(command, GoTo<&client::Batch::PlayState>);
   command.Required("STATE", Name(arguments.name), "Its path, such as air/fall");
   AddMachineFlags(command, arguments);
 }
@@ -125,7 +125,7 @@ void AddPlayState(Command program) {
 void AddEnter(Command program) {
   Command command = program.Subcommand("enter", "Play the state that an entry point leads to",
                                        "posectl enter arena 1 knocked_up --fade 0.05");
-  Arguments& arguments = RunsOnActor(command, GoTo<&client::Batch::Enter>);
+  StackOptions& arguments = RunsOnActor(command, GoTo<&client::Batch::Enter>);
   command.Required("ENTRY", Name(arguments.name), "The entry point");
   AddMachineFlags(command, arguments);
 }
@@ -134,7 +134,7 @@ void AddOneShot(Command program) {
   Command command = program.Subcommand(
       "one-shot", "Play a clip once, over the base or in a layer",
       "posectl one-shot demo 1 jump\nposectl one-shot arena 1 Reload --layer arms --speed 1.5");
-  Arguments& arguments = RunsOnActor(command, PlayOneShot);
+  StackOptions& arguments = RunsOnActor(command, PlayOneShot);
   command.Required("CLIP", Name(arguments.name), "One of those that `asset show` lists");
   command.Optional("--layer NAME", Name(arguments.layer), "Play it there, and not over the base");
   command.Optional("--start SECONDS", Number(arguments.start, 0, kMaxSeconds),

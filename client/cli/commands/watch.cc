@@ -17,7 +17,7 @@ constexpr auto kRedraw = std::chrono::milliseconds(33);
 constexpr int kActorsDrawn = 6;
 constexpr int kChosenActorsDrawn = 24;
 
-struct Arguments {
+struct WatchOptions {
   std::string world;
   std::vector<uint64_t> actors;
   std::optional<double> seconds;
@@ -59,7 +59,7 @@ std::vector<std::string> LastLines(NewsReader& reader, const News& news) {
 
 // Shows the feed until it ends, time is up or the user interrupts, and returns its last state.
 // `history` gathers the news.
-Feed::State Follow(const Context& context, const Arguments& arguments, Feed& feed,
+Feed::State Follow(const Context& context, const WatchOptions& arguments, Feed& feed,
                    const Feed::State& start, NewsReader& reader, News& history) {
   std::optional<FullScreen> screen;  // Taken at the first frame, so that an early error stays put.
   const bool live = !context.json && IsTerminal(stdout);
@@ -117,7 +117,7 @@ void PrintSummary(const std::string& world, const Feed::State& start, const Feed
              Bytes(end.bytes), Rates(start, end));
 }
 
-Status Watch(const Context& context, const Arguments& arguments) {
+Status Watch(const Context& context, const WatchOptions& arguments) {
   v1::WatchRequest request;
   request.set_world(arguments.world);
   request.mutable_actors()->Add(arguments.actors.begin(), arguments.actors.end());
@@ -152,7 +152,7 @@ void AddWatchCommand(Command program) {
                                        "posectl watch demo\n"
                                        "posectl watch demo --actor 3,4\n"
                                        "posectl watch demo --seconds 5 --rate 30 --json");
-  Arguments& arguments = command.Runs(Watch);
+  WatchOptions& arguments = command.Runs(Watch);
   command.Required("WORLD", Name(arguments.world), "The world");
   command.Optional("--actor ID,...", List(ActorId(arguments.actors)),
                    "Only these actors (default: all, of which six are drawn)");

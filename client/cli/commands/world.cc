@@ -10,7 +10,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments {
+struct WorldOptions {
   std::string name;
   uint32_t tick_rate = 0;  // Zero leaves it to the daemon.
   bool stepped = false;
@@ -19,7 +19,7 @@ struct Arguments {
   uint32_t ticks = 1;
 };
 
-Status Create(const Context& context, const Arguments& arguments) {
+Status Create(const Context& context, const WorldOptions& arguments) {
   v1::CreateWorldRequest request;
   request.set_name(arguments.name);
   request.set_tick_rate(arguments.tick_rate);
@@ -37,7 +37,7 @@ Status Create(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-Status ListWorlds(const Context& context, const Arguments& /*arguments*/) {
+Status ListWorlds(const Context& context, const WorldOptions& /*arguments*/) {
   const v1::ListWorldsResponse reply =
       POSED_TRY(Answer(client::Client(context.server).ListWorlds()));
   if (context.json) {
@@ -50,13 +50,13 @@ Status ListWorlds(const Context& context, const Arguments& /*arguments*/) {
   return {};
 }
 
-Status Get(const Context& context, const Arguments& arguments) {
+Status Get(const Context& context, const WorldOptions& arguments) {
   const v1::World world = POSED_TRY(GetWorld(client::Client(context.server), arguments.name));
   context.json ? Print(WorldJson(world)) : PrintWorld(world);
   return {};
 }
 
-Status Delete(const Context& context, const Arguments& arguments) {
+Status Delete(const Context& context, const WorldOptions& arguments) {
   v1::DeleteWorldRequest request;
   request.set_name(arguments.name);
   const auto reply = POSED_TRY(Answer(client::Client(context.server).DeleteWorld(request)));
@@ -68,7 +68,7 @@ Status Delete(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-Status Step(const Context& context, const Arguments& arguments) {
+Status Step(const Context& context, const WorldOptions& arguments) {
   const client::Client client(context.server);
   v1::StepRequest request;
   request.set_world(arguments.name);
@@ -111,7 +111,7 @@ void AddWorldCommands(Command program) {
   Command create = world.Subcommand("create", "Create an empty world",
                                     "posectl world create arena\nposectl world create match "
                                     "--tick-rate 64 --stepped --history 2");
-  Arguments& created = create.Runs(Create);
+  WorldOptions& created = create.Runs(Create);
   create.Required("NAME", Name(created.name), "Letters, digits, '_', '-' and '.'");
   create.Optional("--tick-rate HZ", Whole(created.tick_rate, 1, 1000),
                   "Ticks a second (default: 60)");
@@ -127,7 +127,7 @@ void AddWorldCommands(Command program) {
 
   Command step = world.Subcommand("step", "Advance a stepped world, and print its events",
                                   "posectl world step match --ticks 30");
-  Arguments& stepped = step.Runs(Step);
+  WorldOptions& stepped = step.Runs(Step);
   step.Required("NAME", Name(stepped.name), "The world");
   step.Optional("--ticks N", Whole(stepped.ticks, 1, UINT32_MAX), "How many (default: 1)");
 

@@ -9,7 +9,7 @@
 namespace posed::cli {
 namespace {
 
-struct Arguments {
+struct WorldRecordingOptions {
   std::string name;
   std::string file;
   std::optional<uint64_t> tick;
@@ -24,8 +24,8 @@ struct Arguments {
 
 Reader Speed(std::optional<double>& out) { return Number(out, 0.01, 100); }
 
-Status ShowSaved(const Context& context, const Arguments& arguments, std::string_view what,
-                 client::Result<uint64_t> saved) {
+Status ShowSaved(const Context& context, const WorldRecordingOptions& arguments,
+                 std::string_view what, client::Result<uint64_t> saved) {
   const uint64_t tick = POSED_TRY(Answer(std::move(saved)));
   const uint64_t bytes = std::filesystem::file_size(arguments.file);
   if (context.json) {
@@ -38,17 +38,17 @@ Status ShowSaved(const Context& context, const Arguments& arguments, std::string
   return {};
 }
 
-Status SaveSnapshot(const Context& context, const Arguments& arguments) {
+Status SaveSnapshot(const Context& context, const WorldRecordingOptions& arguments) {
   return ShowSaved(context, arguments, "at",
                    client::Client(context.server).SaveSnapshot(arguments.name, arguments.file));
 }
 
-Status SaveRecording(const Context& context, const Arguments& arguments) {
+Status SaveRecording(const Context& context, const WorldRecordingOptions& arguments) {
   return ShowSaved(context, arguments, "up to",
                    client::Client(context.server).SaveRecording(arguments.name, arguments.file));
 }
 
-Result<v1::World> Upload(const client::Client& client, const Arguments& arguments,
+Result<v1::World> Upload(const client::Client& client, const WorldRecordingOptions& arguments,
                          v1::RestoreOptions options) {
   options.set_name(arguments.name);
   options.set_replace(arguments.replace);
@@ -58,7 +58,7 @@ Result<v1::World> Upload(const client::Client& client, const Arguments& argument
   return reply.world();
 }
 
-Status Restore(const Context& context, const Arguments& arguments) {
+Status Restore(const Context& context, const WorldRecordingOptions& arguments) {
   v1::RestoreOptions options;
   options.set_ephemeral(arguments.ephemeral);
   if (arguments.stepped || arguments.clocked) options.set_stepped(arguments.stepped);
@@ -81,7 +81,7 @@ void ShowReplay(const Context& context, const v1::World& world) {
   }
 }
 
-Status Replay(const Context& context, const Arguments& arguments) {
+Status Replay(const Context& context, const WorldRecordingOptions& arguments) {
   const client::Client client(context.server);
   v1::RestoreOptions options;
   options.set_replay(true);
@@ -99,7 +99,7 @@ Status Replay(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-Status Control(const Context& context, const Arguments& arguments) {
+Status Control(const Context& context, const WorldRecordingOptions& arguments) {
   v1::ControlReplayRequest request;
   request.set_world(arguments.name);
   if (arguments.pause || arguments.resume) request.set_paused(arguments.pause);
@@ -110,15 +110,16 @@ Status Control(const Context& context, const Arguments& arguments) {
   return {};
 }
 
-void AddSaving(Command command, Status (*run)(const Context&, const Arguments&)) {
-  Arguments& arguments = command.Runs(run);
+void AddSaving(Command command, Status (*run)(const Context&, const WorldRecordingOptions&)) {
+  WorldRecordingOptions& arguments = command.Runs(run);
   command.Required("NAME", Name(arguments.name), "The world");
   command.Required("FILE", Text(arguments.file), "What to write");
 }
 
-Arguments& AddOpening(Command& command, Status (*run)(const Context&, const Arguments&),
-                      const std::string& tick_help) {
-  Arguments& arguments = command.Runs(run);
+WorldRecordingOptions& AddOpening(Command& command,
+                                  Status (*run)(const Context&, const WorldRecordingOptions&),
+                                  const std::string& tick_help) {
+  WorldRecordingOptions& arguments = command.Runs(run);
   command.Required("NAME", Name(arguments.name), "The new world");
   command.Required("FILE", Text(arguments.file), "A snapshot or a recording");
   command.Optional("--tick N", Whole(arguments.tick, 0, UINT64_MAX), tick_help);
@@ -140,7 +141,8 @@ void AddWorldRecordingCommands(Command world) {
       world.Subcommand("restore", "Make a world of a snapshot or a recording",
                        "posectl world restore arena round3.posed --replace\n"
                        "posectl world restore dispute match.posed --tick 5120 --stepped");
-  Arguments& restored = AddOpening(restore, Restore, "Where it starts (default: the last tick)");
+  WorldRecordingOptions& restored =
+      AddOpening(restore, Restore, "Where it starts (default: the last tick)");
   restore.Switch("--stepped", restored.stepped, "Advance by `world step` (default: as recorded)");
   restore.Switch("--clocked", restored.clocked, "Advance by the clock");
   restore.Switch("--ephemeral", restored.ephemeral, "Keep it out of the daemon's data folder");
@@ -149,14 +151,15 @@ void AddWorldRecordingCommands(Command world) {
 
   Command replay = world.Subcommand("replay", "Serve a recording as a world",
                                     "posectl world replay review match.posed --speed 0.25");
-  Arguments& replayed = AddOpening(replay, Replay, "Where it starts (default: the first tick)");
+  WorldRecordingOptions& replayed =
+      AddOpening(replay, Replay, "Where it starts (default: the first tick)");
   replay.Switch("--paused", replayed.pause, "Wait for `world control --resume`");
   replay.Optional("--speed X", Speed(replayed.speed), "Times the recorded pace (default: 1)");
 
   Command control = world.Subcommand("control", "Pause, resume, pace or seek a replay",
                                      "posectl world control review --pause --seek 5120\n"
                                      "posectl world control review --resume --speed 0.1");
-  Arguments& controlled = control.Runs(Control);
+  WorldRecordingOptions& controlled = control.Runs(Control);
   control.Required("NAME", Name(controlled.name), "The world");
   control.Switch("--pause", controlled.pause, "Stand still");
   control.Switch("--resume", controlled.resume, "Play on");

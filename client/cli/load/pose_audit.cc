@@ -43,7 +43,7 @@ client::Vector Direction(const client::Matrix& m, const client::Vector& v) {
   return Along(Along(Along({}, m.x, v[0]), m.y, v[1]), m.z, v[2]);
 }
 
-client::Vector Point(const client::Matrix& m, const client::Vector& p) {
+client::Vector Transformed(const client::Matrix& m, const client::Vector& p) {
   return Along(m.origin, Direction(m, p), 1);
 }
 
@@ -71,7 +71,7 @@ double WorldError(const v1::Skeleton& skeleton, const v1::Graph& graph, const v1
   double error = 0;
   for (int index = 0; client::Matrix & got : *joints) {
     got = {Direction(root, got.x), Direction(root, got.y), Direction(root, got.z),
-           Point(root, got.origin)};
+           Transformed(root, got.origin)};
     const auto want = client::JointMatrix(reference, v1::SPACE_WORLD, index++);
     if (!want) return kInfinity;
     error = std::max(error, JointError(*want, got));
@@ -81,7 +81,7 @@ double WorldError(const v1::Skeleton& skeleton, const v1::Graph& graph, const v1
     if (!want || socket.joint() >= joints->size()) return kInfinity;
     const v1::Vec3& offset = socket.offset().translation();
     const client::Vector got =
-        Point((*joints)[socket.joint()], {offset.x(), offset.y(), offset.z()});
+        Transformed((*joints)[socket.joint()], {offset.x(), offset.y(), offset.z()});
     error = std::max(error, Length(Along(got, want->origin, -1)));
   }
   return error;

@@ -13,8 +13,7 @@
 namespace posed::cli {
 namespace {
 
-constexpr double kSquareMetresEach = 25;
-constexpr double kTickSeconds = 1.0 / Skirmish::kTickRate;
+constexpr double kSquareMetresPerFighter = 25;
 
 // Standing, strafing, backing off, walking and running, in metres a second.
 constexpr std::array<DVec3, 8> kWishes{DVec3(0, 0, 0),   DVec3(0.6, 0, 0),   DVec3(-0.6, 0, 0),
@@ -58,7 +57,7 @@ void Write(const DVec3& position, double yaw, v1::Placement& placement) {
 }  // namespace
 
 Skirmish::Skirmish(uint32_t actors, uint64_t seed, std::vector<std::string> clips)
-    : clips_(std::move(clips)), side_(std::sqrt(kSquareMetresEach * actors)) {
+    : clips_(std::move(clips)), side_(std::sqrt(kSquareMetresPerFighter * actors)) {
   players_.reserve(actors);
   for (uint64_t id = 1; id <= actors; ++id) {
     Player& player = players_.emplace_back(Player{.id = id, .dice = {seed, "player", id}});

@@ -28,6 +28,7 @@ struct Score {
 class Skirmish {
  public:
   static constexpr uint32_t kTickRate = 64;
+  static constexpr double kTickSeconds = 1.0 / kTickRate;
   static constexpr uint32_t kStreamRate = 32;  // Of the frames that the players are taken to see.
   static constexpr uint32_t kDefaultActors = 64;
   static constexpr uint32_t kMaxActors = 3000;  // So that a tick's commands fit in one batch.

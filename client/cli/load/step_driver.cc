@@ -6,7 +6,6 @@
 namespace posed::cli {
 namespace {
 
-constexpr double kTickSeconds = 1.0 / Skirmish::kTickRate;
 constexpr double kMostCatchUpSeconds = 0.25;
 
 }  // namespace
@@ -40,7 +39,7 @@ Driver::Record StepDriver::Finish() {
 
 void StepDriver::KeepTime(const std::stop_token& stop) {
   for (Clock::time_point due = Clock::now(); !stop.stop_requested();) {
-    due = std::max(After(due, kTickSeconds), After(Clock::now(), -kMostCatchUpSeconds));
+    due = std::max(After(due, Skirmish::kTickSeconds), After(Clock::now(), -kMostCatchUpSeconds));
     if (!Step(due)) return;
   }
 }
@@ -68,7 +67,7 @@ bool StepDriver::Step(Clock::time_point due) {
   // Time spent waiting for the step before is the daemon's doing, and counts against it.
   record_.batches.push_back({(*reply)->tick(), overdue ? due : sent});
   if (!overdue && Seconds(sent - due) > Driver::kLateSeconds) ++record_.late_batches;
-  if (answered > After(due, kTickSeconds)) ++steps.overruns;
+  if (answered > After(due, Skirmish::kTickSeconds)) ++steps.overruns;
   steps.latencies_ms.push_back(1000 * Seconds(answered - sent));
   steps.shots += score.shots;
   steps.hits += score.hits;

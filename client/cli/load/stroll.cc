@@ -8,12 +8,12 @@
 namespace posed::cli {
 namespace {
 
-constexpr double kSquareMetresEach = 4;
+constexpr double kSquareMetresPerStroller = 4;
 constexpr double kLongestSpan = 1e6;  // Steps, for a walk that runs almost along the other axis.
 
 }  // namespace
 
-double PlazaSide(uint32_t actors) { return std::sqrt(kSquareMetresEach * actors); }
+double PlazaSide(uint32_t actors) { return std::sqrt(kSquareMetresPerStroller * actors); }
 
 Stroll::Stroll(double side, double stride, Dice& dice) {
   const double heading = dice.Between(0, kPi / 2);

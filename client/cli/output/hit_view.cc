@@ -10,7 +10,7 @@
 namespace posed::cli {
 namespace {
 
-std::string Point(const v1::Vec3& v) {
+std::string Coordinates(const v1::Vec3& v) {
   return fmt::format("{},{},{}", Fixed(v.x(), 3), Fixed(v.y(), 3), Fixed(v.z(), 3));
 }
 
@@ -22,21 +22,22 @@ std::string Tags(const google::protobuf::RepeatedPtrField<std::string>& tags) {
 
 std::string ShapeText(const v1::Shape& shape) {
   if (shape.has_box()) {
-    return fmt::format("box at {} size {}", Point(shape.box().center()), Point(shape.box().size()));
+    return fmt::format("box at {} size {}", Coordinates(shape.box().center()),
+                       Coordinates(shape.box().size()));
   }
   if (shape.has_sphere()) {
-    return fmt::format("sphere at {} radius {}", Point(shape.sphere().center()),
+    return fmt::format("sphere at {} radius {}", Coordinates(shape.sphere().center()),
                        Fixed(shape.sphere().radius(), 3));
   }
-  return fmt::format("capsule from {} to {} radius {}", Point(shape.capsule().start()),
-                     Point(shape.capsule().end()), Fixed(shape.capsule().radius(), 3));
+  return fmt::format("capsule from {} to {} radius {}", Coordinates(shape.capsule().start()),
+                     Coordinates(shape.capsule().end()), Fixed(shape.capsule().radius(), 3));
 }
 
 void PrintVerdict(const v1::QueryResult& result) {
   for (const v1::Hit& hit : result.hits()) {
     fmt::print("Hit actor {} on {} at tick {}: {} m along, at {}\n", hit.actor(),
                Quoted(hit.hitbox()), Short(hit.tick()), Fixed(hit.distance(), 3),
-               Point(hit.point()));
+               Coordinates(hit.point()));
   }
   if (!result.hits().empty()) return;
   fmt::print("Missed at tick {}", Short(result.tick()));
@@ -84,7 +85,7 @@ void PrintShot(const v1::QueryResult& result) {
   const v1::RewoundActor& actor = explanation.actor();
   fmt::print("\nActor {}, generation {}, of asset {} ({}), stood at {}\n", actor.id(),
              actor.generation(), Quoted(actor.asset()), Printable(actor.asset_version()),
-             Point(actor.placement().position()));
+             Coordinates(actor.placement().position()));
   if (!explanation.held().empty()) {
     fmt::print("It was not interpolated: {}\n", Printable(explanation.held()));
   }

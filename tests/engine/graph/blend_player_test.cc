@@ -13,9 +13,7 @@ using command::SelectBlendSpace;
 using command::SetBlendParameter;
 using command::SetParameter;
 
-constexpr double kClose = 2e-3;
-
-constexpr std::string_view kGraph = R"(
+constexpr std::string_view kBlendGraph = R"(
 parameters: {x: float, y: float, unused: float}
 blend_spaces:
   line:
@@ -39,7 +37,7 @@ blend_spaces:
 class BlendTest : public ::testing::Test, public GraphStage {
  protected:
   BlendTest()
-      : GraphStage(kGraph,
+      : GraphStage(kBlendGraph,
                    {Rises("short", 0, 1, 1, {{0.25, "left"}, {0.75, "right"}}),
                     Rises("long", 0, 2, 2, {{0.4, "right"}, {1, "sway", 1.5}, {1.8, "left"}}),
                     Rises("idle", 0, 0, 6), Travels("walk", 1), Travels("run", 4),

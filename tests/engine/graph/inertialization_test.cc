@@ -12,9 +12,7 @@ using command::LoopClip;
 using command::PlayOneShot;
 using command::SetInertialization;
 
-constexpr double kClose = 2e-3;
-
-constexpr std::string_view kGraph = R"(
+constexpr std::string_view kCutGraph = R"(
 parameters: {x: float, go: trigger}
 blend_spaces: {line: {parameters: x, samples: [{clip: twenty, at: 0}, {clip: hundred, at: 1}]}}
 machines:
@@ -29,7 +27,7 @@ double Left(double part) { return (1 + 8 * part) * std::exp(-8 * part); }
 
 class InertializationTest : public ::testing::Test, public GraphStage {
  protected:
-  InertializationTest() : GraphStage(kGraph, Clips()) {
+  InertializationTest() : GraphStage(kCutGraph, Clips()) {
     Do(SetInertialization{true});
     Run(1);
   }

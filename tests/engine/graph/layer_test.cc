@@ -13,9 +13,7 @@ using command::Seek;
 using command::SetLayerWeight;
 using command::StopLayer;
 
-constexpr double kClose = 2e-3;
-
-constexpr std::string_view kGraph = R"(
+constexpr std::string_view kLayerGraph = R"(
 parameters: {strength: {type: float, initial: 1}, go: trigger}
 machines:
   gestures:
@@ -49,7 +47,7 @@ std::vector<Clip> Clips() {
 
 class LayerTest : public ::testing::Test, public GraphStage {
  protected:
-  LayerTest() : GraphStage(kGraph, Clips()) {}
+  LayerTest() : GraphStage(kLayerGraph, Clips()) {}
   using GraphStage::Run;
 
   void Show(const std::string& clip, const std::string& layer) { Do(LoopClip{clip, layer, 0}); }

@@ -14,8 +14,6 @@ using command::RunMachine;
 using command::SetParameter;
 using command::Trigger;
 
-constexpr double kClose = 2e-3;
-
 // The base runs a machine with these transitions, from state a.
 GraphStage Running(std::string_view transitions, uint32_t tick_rate = 60) {
   const std::string graph = fmt::format(R"(

@@ -16,8 +16,6 @@ using command::PlayOneShot;
 using command::Seek;
 using command::StopOneShot;
 
-constexpr double kClose = 2e-3;
-
 Clip Swing() { return Rises("swing", 20, 30, 1, {{0.25, "whoosh"}, {0.4, "hit", 0.95}}); }
 
 TEST(Base, FadesDefaultToFifteenHundredthsOfASecond) {
