@@ -64,7 +64,7 @@ Reader Whole(Out& out, uint64_t min, uint64_t max) {
 }
 
 template <typename Out>
-Reader ActorId(Out& out) {
+Reader ActorNumber(Out& out) {
   return Whole(out, 1, UINT64_MAX);
 }
 

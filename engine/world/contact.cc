@@ -9,14 +9,13 @@
 namespace posed {
 namespace {
 
-using shape::Box;
-using shape::Capsule;
-
 double Squared(DVec3 v) { return glm::dot(v, v); }
 
 DVec3 Axis(int index) { return {index == 0 ? 1 : 0, index == 1 ? 1 : 0, index == 2 ? 1 : 0}; }
 
-DVec3 Inward(const Box& box, DVec3 direction) { return glm::conjugate(box.rotation) * direction; }
+DVec3 Inward(const shape::Box& box, DVec3 direction) {
+  return glm::conjugate(box.rotation) * direction;
+}
 
 // Of unit length, and square to `axis` unless that is zero.
 DVec3 Across(DVec3 axis) {
@@ -31,8 +30,8 @@ double SignedDistance(DVec3 point, DVec3 half) {
   return most <= 0 ? most : glm::length(glm::max(beyond, 0.0));
 }
 
-std::array<Capsule, 12> Edges(DVec3 half, double radius) {
-  std::array<Capsule, 12> edges;
+std::array<shape::Capsule, 12> Edges(DVec3 half, double radius) {
+  std::array<shape::Capsule, 12> edges;
   for (int i = 0; i < 12; ++i) {
     const int along = i / 4;
     DVec3 corner = half;
@@ -62,7 +61,7 @@ std::optional<double> Earlier(std::optional<double> a, std::optional<double> b) 
   return a && (!b || *a <= *b) ? a : b;
 }
 
-std::optional<double> CastAt(DVec3 origin, DVec3 direction, const Capsule& capsule) {
+std::optional<double> CastAt(DVec3 origin, DVec3 direction, const shape::Capsule& capsule) {
   if (Squared(origin - NearestOn(capsule, origin)) <= capsule.radius * capsule.radius) return 0.0;
   const std::optional<double> ends =
       Earlier(Cast({origin}, direction, Ball{capsule.from, capsule.radius}),
@@ -84,7 +83,7 @@ std::optional<double> CastAt(DVec3 origin, DVec3 direction, const Capsule& capsu
 }
 
 // A box grown by a radius is three slabs and twelve capsules.
-std::optional<double> CastAt(const Ball& ball, DVec3 direction, const Box& box) {
+std::optional<double> CastAt(const Ball& ball, DVec3 direction, const shape::Box& box) {
   const DVec3 origin = Inward(box, ball.center - box.center);
   const DVec3 heading = Inward(box, direction);
   const std::optional<double> rough = CastAtSlabs(origin, heading, box.half + ball.radius);
@@ -93,14 +92,14 @@ std::optional<double> CastAt(const Ball& ball, DVec3 direction, const Box& box) 
   for (int i = 0; i < 3; ++i) {
     first = Earlier(first, CastAtSlabs(origin, heading, box.half + Axis(i) * ball.radius));
   }
-  for (const Capsule& edge : Edges(box.half, ball.radius)) {
+  for (const shape::Capsule& edge : Edges(box.half, ball.radius)) {
     first = Earlier(first, CastAt(origin, heading, edge));
   }
   return first;
 }
 
 // The point of `probe`'s segment that is nearest to `solid`'s.
-DVec3 NearestTo(const Capsule& probe, const Capsule& solid) {
+DVec3 NearestTo(const shape::Capsule& probe, const shape::Capsule& solid) {
   const DVec3 one = probe.to - probe.from;
   const DVec3 other = solid.to - solid.from;
   const DVec3 normal = glm::cross(one, other);
@@ -112,7 +111,7 @@ DVec3 NearestTo(const Capsule& probe, const Capsule& solid) {
 }
 
 // The signed distance from a box is convex, so a golden-section search finds its least.
-DVec3 NearestTo(const Capsule& probe, const Box& box) {
+DVec3 NearestTo(const shape::Capsule& probe, const shape::Box& box) {
   const double length = glm::distance(probe.from, probe.to);
   if (length == 0) return probe.from;
   const DVec3 direction = (probe.to - probe.from) / length;
@@ -139,7 +138,7 @@ DVec3 NearestTo(const Capsule& probe, const Box& box) {
   return probe.from + direction * ((low + high) / 2);
 }
 
-Contact ClosestToCapsule(const Capsule& probe, const Shape& solid) {
+Contact ClosestToCapsule(const shape::Capsule& probe, const Shape& solid) {
   const auto nearest = [&](const auto& each) { return NearestTo(probe, each); };
   Contact contact = Closest(std::visit(nearest, solid), solid);
   contact.distance -= probe.radius;
@@ -155,7 +154,7 @@ Contact Reversed(const Contact& contact, const Shape& other) {
 
 // The widest gap along any of the fifteen axes that can part two boxes. If they overlap, it is
 // minus their depth.
-double Separation(const Box& a, const Box& b) {
+double Separation(const shape::Box& a, const shape::Box& b) {
   const glm::dmat3 one = glm::mat3_cast(a.rotation);
   const glm::dmat3 other = glm::mat3_cast(b.rotation);
   double widest = -INFINITY;
@@ -175,13 +174,13 @@ double Separation(const Box& a, const Box& b) {
 }
 
 // Where two boxes are nearest, one has an edge.
-Contact ClosestOfBoxes(const Box& probe, const Box& solid) {
+Contact ClosestOfBoxes(const shape::Box& probe, const shape::Box& solid) {
   Contact best{.distance = INFINITY};
   for (const bool reverse : {false, true}) {
-    const Box& edged = reverse ? solid : probe;
-    for (const Capsule& edge : Edges(edged.half, 0)) {
-      const Capsule placed{edged.center + edged.rotation * edge.from,
-                           edged.center + edged.rotation * edge.to};
+    const shape::Box& edged = reverse ? solid : probe;
+    for (const shape::Capsule& edge : Edges(edged.half, 0)) {
+      const shape::Capsule placed{edged.center + edged.rotation * edge.from,
+                                  edged.center + edged.rotation * edge.to};
       const Contact contact = ClosestToCapsule(placed, reverse ? probe : solid);
       if (contact.distance < best.distance) best = reverse ? Reversed(contact, solid) : contact;
     }
@@ -199,8 +198,9 @@ DQuat Aligned(const DQuat& rotation, const DQuat& with) {
 }  // namespace
 
 Ball BallAround(const Shape& solid) {
-  if (const auto* box = std::get_if<Box>(&solid)) return {box->center, glm::length(box->half)};
-  const auto& [from, to, radius] = std::get<Capsule>(solid);
+  if (const auto* box = std::get_if<shape::Box>(&solid))
+    return {box->center, glm::length(box->half)};
+  const auto& [from, to, radius] = std::get<shape::Capsule>(solid);
   return {(from + to) / 2.0, glm::distance(from, to) / 2 + radius};
 }
 
@@ -209,7 +209,7 @@ bool HasSubstance(const Shape& solid) {
   return radius > 0 && std::isfinite(radius + Squared(center));
 }
 
-DVec3 NearestOn(const Capsule& segment, DVec3 point) {
+DVec3 NearestOn(const shape::Capsule& segment, DVec3 point) {
   const DVec3 along = segment.to - segment.from;
   const double reach = glm::dot(point - segment.from, along);
   if (reach <= 0) return segment.from;
@@ -217,13 +217,13 @@ DVec3 NearestOn(const Capsule& segment, DVec3 point) {
 }
 
 Contact Closest(DVec3 point, const Shape& solid) {
-  if (const auto* capsule = std::get_if<Capsule>(&solid)) {
+  if (const auto* capsule = std::get_if<shape::Capsule>(&solid)) {
     const DVec3 core = NearestOn(*capsule, point);
     const double away = glm::distance(point, core);
     const DVec3 normal = away > 1e-12 ? (point - core) / away : Across(capsule->to - capsule->from);
     return {away - capsule->radius, core + normal * capsule->radius, normal};
   }
-  const Box& box = std::get<Box>(solid);
+  const shape::Box& box = std::get<shape::Box>(solid);
   const DVec3 local = Inward(box, point - box.center);
   const double distance = SignedDistance(local, box.half);
   DVec3 surface = glm::clamp(local, -box.half, box.half);
@@ -240,18 +240,19 @@ Contact Closest(DVec3 point, const Shape& solid) {
 }
 
 Contact Closest(const Shape& probe, const Shape& solid) {
-  if (const auto* capsule = std::get_if<Capsule>(&probe)) return ClosestToCapsule(*capsule, solid);
-  if (const auto* capsule = std::get_if<Capsule>(&solid)) {
+  if (const auto* capsule = std::get_if<shape::Capsule>(&probe))
+    return ClosestToCapsule(*capsule, solid);
+  if (const auto* capsule = std::get_if<shape::Capsule>(&solid)) {
     return Reversed(ClosestToCapsule(*capsule, probe), solid);
   }
-  return ClosestOfBoxes(std::get<Box>(probe), std::get<Box>(solid));
+  return ClosestOfBoxes(std::get<shape::Box>(probe), std::get<shape::Box>(solid));
 }
 
 std::optional<Contact> Touching(const Shape& probe, const Shape& solid) {
   const Ball around = BallAround(solid);
   if (Closest(around.center, probe).distance > around.radius) return std::nullopt;
-  const auto* one = std::get_if<Box>(&probe);
-  const auto* other = std::get_if<Box>(&solid);
+  const auto* one = std::get_if<shape::Box>(&probe);
+  const auto* other = std::get_if<shape::Box>(&solid);
   if (one != nullptr && other != nullptr && Separation(*one, *other) > 0) return std::nullopt;
   const Contact contact = Closest(probe, solid);
   return contact.distance <= 0 ? std::optional(contact) : std::nullopt;
@@ -269,8 +270,8 @@ std::optional<double> Cast(const Ball& ball, DVec3 direction, const Ball& solid)
 }
 
 std::optional<double> Cast(const Ball& ball, DVec3 direction, const Shape& solid) {
-  if (const auto* box = std::get_if<Box>(&solid)) return CastAt(ball, direction, *box);
-  Capsule grown = std::get<Capsule>(solid);
+  if (const auto* box = std::get_if<shape::Box>(&solid)) return CastAt(ball, direction, *box);
+  shape::Capsule grown = std::get<shape::Capsule>(solid);
   grown.radius += ball.radius;
   // Most miss by far.
   const Ball around = BallAround(grown);
@@ -282,24 +283,25 @@ std::optional<double> Cast(const Ball& ball, DVec3 direction, const Shape& solid
 
 Shape Between(const Shape& from, const Shape& to, double fraction) {
   const auto mix = [&](const auto& a, const auto& b) { return a + (b - a) * fraction; };
-  if (const auto* a = std::get_if<Capsule>(&from)) {
-    const auto& b = std::get<Capsule>(to);
-    return Capsule{mix(a->from, b.from), mix(a->to, b.to), mix(a->radius, b.radius)};
+  if (const auto* a = std::get_if<shape::Capsule>(&from)) {
+    const auto& b = std::get<shape::Capsule>(to);
+    return shape::Capsule{mix(a->from, b.from), mix(a->to, b.to), mix(a->radius, b.radius)};
   }
-  const Box& a = std::get<Box>(from);
-  const Box& b = std::get<Box>(to);
-  return Box{mix(a.center, b.center),
-             glm::normalize(mix(a.rotation, Aligned(b.rotation, a.rotation))), mix(a.half, b.half)};
+  const shape::Box& a = std::get<shape::Box>(from);
+  const shape::Box& b = std::get<shape::Box>(to);
+  return shape::Box{mix(a.center, b.center),
+                    glm::normalize(mix(a.rotation, Aligned(b.rotation, a.rotation))),
+                    mix(a.half, b.half)};
 }
 
 double Travel(const Shape& from, const Shape& to, DVec3 drift) {
-  if (const auto* a = std::get_if<Capsule>(&from)) {
-    const auto& b = std::get<Capsule>(to);
+  if (const auto* a = std::get_if<shape::Capsule>(&from)) {
+    const auto& b = std::get<shape::Capsule>(to);
     return std::max(glm::length(b.from - a->from - drift), glm::length(b.to - a->to - drift)) +
            std::abs(b.radius - a->radius);
   }
-  const Box& a = std::get<Box>(from);
-  const Box& b = std::get<Box>(to);
+  const shape::Box& a = std::get<shape::Box>(from);
+  const shape::Box& b = std::get<shape::Box>(to);
   // A normalized lerp turns at most 2 * sqrt(2) radians for each unit of its chord.
   const double turn = 2.83 * glm::length(Aligned(b.rotation, a.rotation) - a.rotation);
   return glm::length(b.center - a.center - drift) + glm::distance(a.half, b.half) +

@@ -47,13 +47,13 @@ std::string ToText(const Condition& condition, const Graph& graph) {
                      condition.value);
 }
 
-void Write(const Parameter& in, v1::ParameterInfo& out) {
+void WriteParameter(const Parameter& in, v1::ParameterInfo& out) {
   out.set_name(in.name);
   out.set_type(static_cast<v1::ParameterType>(static_cast<int>(in.type) + 1));
   out.set_initial(in.initial);
 }
 
-void Write(const BlendSpace& in, const Graph& graph, v1::BlendSpaceInfo& out) {
+void WriteBlendSpace(const BlendSpace& in, const Graph& graph, v1::BlendSpaceInfo& out) {
   out.set_name(in.name);
   out.set_id(in.id);
   for (const int parameter : in.parameters) {
@@ -67,7 +67,7 @@ void Write(const BlendSpace& in, const Graph& graph, v1::BlendSpaceInfo& out) {
   }
 }
 
-void Write(const Transition& in, const Graph& graph, v1::TransitionInfo& out) {
+void WriteTransition(const Transition& in, const Graph& graph, v1::TransitionInfo& out) {
   if (in.from != kNoState) out.set_from_state(in.from);
   if (in.scope != kNoState) out.set_scope(in.scope);
   out.set_to_state(in.to);
@@ -101,13 +101,13 @@ bool WriteIfRoom(const Machine& in, const Graph& graph, Budget& budget, v1::Mach
   }
   for (const Transition& transition : in.transitions) {
     v1::TransitionInfo& info = *out.add_transitions();
-    Write(transition, graph, info);
+    WriteTransition(transition, graph, info);
     if (!budget.Admits(info)) return false;
   }
   return true;
 }
 
-void Write(const Layer& in, const Character& character, v1::LayerInfo& out) {
+void WriteLayer(const Layer& in, const Character& character, v1::LayerInfo& out) {
   const Graph& graph = character.graph();
   out.set_name(*in.name);
   out.set_additive(in.additive);
@@ -123,20 +123,20 @@ void Write(const Layer& in, const Character& character, v1::LayerInfo& out) {
   WriteSource(in.opening, graph, *out.mutable_plays());
 }
 
-void Write(const Socket& in, v1::SocketInfo& out) {
+void WriteSocket(const Socket& in, v1::SocketInfo& out) {
   out.set_name(in.name);
   out.set_joint(in.joint);
-  convert::Write(in.offset, *out.mutable_offset());
+  Write(in.offset, *out.mutable_offset());
 }
 
-void Write(const NamedChain& in, v1::IkChainInfo& out) {
+void WriteChain(const NamedChain& in, v1::IkChainInfo& out) {
   out.set_name(in.name);
   out.set_upper(in.chain.upper);
   out.set_mid(in.chain.mid);
   out.set_end(in.chain.end);
 }
 
-void Write(const Garment& in, v1::GarmentInfo& out) {
+void WriteGarment(const Garment& in, v1::GarmentInfo& out) {
   out.set_name(in.name);
   for (const std::vector<int>& chain : in.chains) {
     out.mutable_joints()->Add(chain.begin(), chain.end());
@@ -149,18 +149,19 @@ void Write(const Garment& in, v1::GarmentInfo& out) {
 
 void Write(const Character& in, v1::Graph& out) {
   const Graph& graph = in.graph();
-  for (const Parameter& parameter : graph.parameters) Write(parameter, *out.add_parameters());
+  for (const Parameter& parameter : graph.parameters)
+    WriteParameter(parameter, *out.add_parameters());
   WriteSource(graph.opening, graph, *out.mutable_base());
-  for (const Layer& layer : graph.layers) Write(layer, in, *out.add_layers());
-  for (const Socket& socket : graph.sockets) Write(socket, *out.add_sockets());
-  for (const NamedChain& chain : graph.chains) Write(chain, *out.add_ik_chains());
-  for (const Garment& garment : graph.garments) Write(garment, *out.add_garments());
+  for (const Layer& layer : graph.layers) WriteLayer(layer, in, *out.add_layers());
+  for (const Socket& socket : graph.sockets) WriteSocket(socket, *out.add_sockets());
+  for (const NamedChain& chain : graph.chains) WriteChain(chain, *out.add_ik_chains());
+  for (const Garment& garment : graph.garments) WriteGarment(garment, *out.add_garments());
   for (const auto& set : graph.motion_sets) Write(*set, *out.add_motion_sets());
 
   Budget budget;
   for (const auto& space : graph.blend_spaces) {
     v1::BlendSpaceInfo& info = *out.add_blend_spaces();
-    Write(*space, graph, info);
+    WriteBlendSpace(*space, graph, info);
     if (!budget.Admits(info)) info.clear_samples();
   }
   bool room = true;

@@ -45,7 +45,7 @@ class DownloadReactor final : public grpc::ServerWriteReactor<Response> {
 };
 
 // The strand only copies the state. A worker packs it.
-void Snapshot(const Host& host, const WorldHost::Callback<Download>& done) {
+void TakeSnapshot(const Host& host, const WorldHost::Callback<Download>& done) {
   const auto taken = std::make_shared<std::pair<Tick, std::shared_ptr<const record::Checkpoint>>>();
   const auto take = [taken](const Simulation& simulation) {
     *taken = {simulation.world().tick(), record::TakeCheckpoint(simulation.world())};
@@ -152,7 +152,7 @@ class RecordingService final : public v1::RecordingService::CallbackService {
 
   grpc::ServerWriteReactor<v1::SaveSnapshotResponse>* SaveSnapshot(
       Context* /*context*/, const v1::SaveSnapshotRequest* request) override {
-    return Save<v1::SaveSnapshotResponse>(request->world(), Snapshot);
+    return Save<v1::SaveSnapshotResponse>(request->world(), TakeSnapshot);
   }
 
   grpc::ServerWriteReactor<v1::SaveRecordingResponse>* SaveRecording(

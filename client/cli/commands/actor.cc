@@ -107,7 +107,7 @@ void PrintFields(const v1::ActorState& state, const Skeleton& skeleton) {
   fmt::print("\n{}", table.Text());
 }
 
-Status Show(const Context& context, const ActorOptions& arguments) {
+Status ShowActor(const Context& context, const ActorOptions& arguments) {
   const client::Client client(context.server);
   const v1::GetActorResponse reply = POSED_TRY(GetActor(client, arguments.world, arguments.actor));
   if (context.json) {
@@ -158,12 +158,12 @@ void AddActorCommands(Command program) {
   Command list = actor.Subcommand("list", "List a world's actors");
   list.Required("WORLD", Name(list.Runs(ListActors).world), "The world");
   Command show = actor.Subcommand("show", "The same as `posectl explain`");
-  RunsOnActor(show, Show);
+  RunsOnActor(show, ShowActor);
 
   Command explain = program.Subcommand(
       "explain", "Show an actor's states, parameters, clips, weights, IK and fields",
       "posectl explain demo 1");
-  RunsOnActor(explain, Show);
+  RunsOnActor(explain, ShowActor);
 
   Command pose =
       program.Subcommand("pose", "Print an actor's pose",

@@ -22,7 +22,7 @@ template <typename Arguments>
 Arguments& RunsOnActor(Command& command, Status (*run)(const Context&, const Arguments&)) {
   Arguments& arguments = command.Runs(run);
   command.Required("WORLD", Name(arguments.world), "The world");
-  command.Required("ID", ActorId(arguments.actor), "The actor's id, from 1");
+  command.Required("ID", ActorNumber(arguments.actor), "The actor's id, from 1");
   return arguments;
 }
 

@@ -68,7 +68,7 @@ Status ListAssets(const Context& context, const AssetOptions& /*arguments*/) {
   return {};
 }
 
-Status Show(const Context& context, const AssetOptions& arguments) {
+Status ShowAsset(const Context& context, const AssetOptions& arguments) {
   const v1::GetAssetResponse reply =
       POSED_TRY(GetAsset(client::Client(context.server), arguments.name));
   if (context.json) {
@@ -118,7 +118,7 @@ void AddAssetCommands(Command program) {
                "YAML with only a graph's keys, or - for standard input");
   asset.Subcommand("list", "List the assets").Runs(ListAssets);
   Command show = asset.Subcommand("show", "Show an asset's joints, curves, clips and graph");
-  show.Required("NAME", Name(show.Runs(Show).name), "The asset");
+  show.Required("NAME", Name(show.Runs(ShowAsset).name), "The asset");
   Command remove = asset.Subcommand("delete", "Delete an asset; actors that use it keep it");
   remove.Required("NAME", Name(remove.Runs(Delete).name), "The asset");
 }

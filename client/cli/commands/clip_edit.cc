@@ -312,7 +312,8 @@ void DeclareSetKey(Command clip) {
               "posectl clip set-key hero wave hand:rotation --at 1 --from-actor 7 --world arena");
   ClipEditOptions& a = set.Track().At().arguments;
   set.command.Optional("--value VALUE", Text(a.value), "Of the track's type; numbers as X,Y,Z");
-  set.command.Optional("--from-actor ID", ActorId(a.actor), "Or take the value that an actor has");
+  set.command.Optional("--from-actor ID", ActorNumber(a.actor),
+                       "Or take the value that an actor has");
   set.command.Optional("--world WORLD", Name(a.world), "That actor's world");
   set.command.Optional("--in X,Y,Z", List(Number(a.in_tangent, -FLT_MAX, FLT_MAX)),
                        "A cubic key's change a second on the way in");

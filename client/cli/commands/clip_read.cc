@@ -82,7 +82,7 @@ void PrintTracks(const v1::GetClipResponse& reply) {
   if (!reply.tracks().empty()) fmt::print("\n{}", table.Text());
 }
 
-Status Show(const Context& context, const ClipReadOptions& arguments) {
+Status ShowClip(const Context& context, const ClipReadOptions& arguments) {
   const client::Client client(context.server);
   const auto clip = POSED_TRY(Answer(client.GetClip(arguments.Make<v1::GetClipRequest>())));
   const auto list = POSED_TRY(Answer(client.ListEvents(arguments.Make<v1::ListEventsRequest>())));
@@ -241,7 +241,7 @@ void AddHash(Command clip) {
 
 void AddClipReadCommands(Command clip) {
   Command show = clip.Subcommand("show", "Show a clip's settings, tracks and events");
-  NameClip(show, show.Runs(Show));
+  NameClip(show, show.Runs(ShowClip));
 
   Command keys = clip.Subcommand("keys", "List a track's keys");
   ClipReadOptions& listing = keys.Runs(Keys);

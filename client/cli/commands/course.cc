@@ -103,7 +103,7 @@ Json WithErrors(Json object, const Errors& errors) {
       .Set("facing_error_degrees", errors.facing);
 }
 
-Json ToJson(const v1::MatchingState& start, std::span<const Leg> legs, const Score& score) {
+Json CourseJson(const v1::MatchingState& start, std::span<const Leg> legs, const Score& score) {
   Json list = Json::Array();
   for (size_t i = 0; i < legs.size(); ++i) {
     list.Append(WithErrors(Json::Object({{"name", legs[i].name},
@@ -167,7 +167,7 @@ Status RunCourse(const Context& context, const CourseOptions& arguments) {
     POSED_TRY(ReplaceFile(*arguments.plot, PlotCourse(legs, readings, kStep), false));
   const Score score = Judge(legs, readings, kStep);
   if (context.json) {
-    Print(ToJson(start, legs, score));
+    Print(CourseJson(start, legs, score));
   } else {
     PrintScore(start, legs, score);
   }

@@ -85,7 +85,7 @@ void AddGraphCommand(Command program) {
   command.Optional("FILE", Text(arguments.file), "A character file, which needs no daemon");
   command.Optional("--asset NAME", Name(arguments.asset), "One of the daemon's assets");
   command.Optional("--world WORLD", Name(arguments.world), "With --actor");
-  command.Optional("--actor ID", ActorId(arguments.actor), "An actor, whose state is marked");
+  command.Optional("--actor ID", ActorNumber(arguments.actor), "An actor, whose state is marked");
   command.Optional("--machine NAME", Name(arguments.machine),
                    "Which machine (default: the base's, or else the first)");
   command.Rule([&] { return arguments.world.empty() == (arguments.actor == 0); },

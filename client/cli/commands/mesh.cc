@@ -146,7 +146,7 @@ void AddMeshCommand(Command program) {
   mesh.Optional("--time T", Number(arguments.time, -kMaxSeconds, kMaxSeconds),
                 "Seconds into the clip (default: 0); outside it, its ends are held");
   mesh.Optional("--world WORLD", Name(arguments.world), "The world of --actor");
-  mesh.Optional("--actor ID", ActorId(arguments.actor), "Pose it as this actor is now");
+  mesh.Optional("--actor ID", ActorNumber(arguments.actor), "Pose it as this actor is now");
   mesh.Optional("--scale S", Scale(arguments.scale), "Multiply lengths: 0.01 for centimetres");
   mesh.Switch("--force", arguments.force, "Replace OUT even if it is read-only");
 

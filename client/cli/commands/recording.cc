@@ -152,7 +152,7 @@ void AddRecordingCommands(Command program) {
       "posectl take match.rec 7 dodge.bvh --from 1200 --to 1400 --in-place");
   TakeArguments& taken = take.Runs(Take);
   take.Required("RECORDING", Text(taken.recording), "A file, or a world's folder in a data folder");
-  take.Required("ACTOR", ActorId(taken.actor), "The actor's id");
+  take.Required("ACTOR", ActorNumber(taken.actor), "The actor's id");
   take.Required("OUT", Text(taken.out), "A .gltf, .glb, .bvh or .anim file to make or replace");
   take.Optional("--from TICK", Whole(taken.from, 0, UINT64_MAX), "By default, the first");
   take.Optional("--to TICK", Whole(taken.to, 0, UINT64_MAX), "By default, the last");

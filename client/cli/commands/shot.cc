@@ -89,8 +89,8 @@ void AddShotCommand(Command program) {
   shot.Optional("--radius METRES", Number(a.radius, 0, kFarthest), "Makes it a swept sphere");
   shot.Optional("--stream-rate HZ", Whole(a.stream_rate, 0, 1000),
                 "That of the shooter's stream (default: every tick)");
-  shot.Optional("--ignore ID...", List(ActorId(a.ignore)), "An actor that it cannot hit");
-  shot.Optional("--target ID", ActorId(a.target),
+  shot.Optional("--ignore ID...", List(ActorNumber(a.ignore)), "An actor that it cannot hit");
+  shot.Optional("--target ID", ActorNumber(a.target),
                 "The actor to explain (default: the one hit, or else the nearest)");
   shot.Rule([&a] { return a.world.empty() == a.recording.has_value(); },
             "give either WORLD or --recording");

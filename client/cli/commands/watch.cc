@@ -154,7 +154,7 @@ void AddWatchCommand(Command program) {
                                        "posectl watch demo --seconds 5 --rate 30 --json");
   WatchOptions& arguments = command.Runs(Watch);
   command.Required("WORLD", Name(arguments.world), "The world");
-  command.Optional("--actor ID,...", List(ActorId(arguments.actors)),
+  command.Optional("--actor ID,...", List(ActorNumber(arguments.actors)),
                    "Only these actors (default: all, of which six are drawn)");
   command.Optional("--seconds S", Number(arguments.seconds, 0.001, 1e8), "Stop after this long");
   command.Optional("--frames N", Whole(arguments.frames, 1, UINT64_MAX),

@@ -33,7 +33,7 @@ std::string Shown(const Memory& memory) {
                      shown(memory.after));
 }
 
-Json ToJson(const Memory& memory) {
+Json MemoryJson(const Memory& memory) {
   return Json::Object({{"before", memory.before}, {"peak", memory.peak}, {"after", memory.after}});
 }
 
@@ -58,7 +58,7 @@ Json StallJson(const StallReport& stall) {
                        {"recovered", stall.recovered},
                        {"frames_to_current", stall.frames_to_current},
                        {"ms_to_current", Times(stall.seconds_to_current, 1000)},
-                       {"resident_bytes", ToJson(stall.memory)}});
+                       {"resident_bytes", MemoryJson(stall.memory)}});
 }
 
 void PrintSteps(const LoadReport& report) {
@@ -198,7 +198,7 @@ Json ReportJson(const LoadPlan& plan, const LoadReport& report) {
        {"pose_error_mm_max", report.ErrorMm()},
        {"latency_ms", LatencyJson(report.latencies_ms)},
        {"daemon", Json::Object({{"cpu_cores", usage.daemon_cores},
-                                {"resident_bytes", ToJson(report.memory)}})},
+                                {"resident_bytes", MemoryJson(report.memory)}})},
        {"tester", Json::Object({{"cpu_cores", usage.tester_cores},
                                 {"machine_cores", usage.machine_cores},
                                 {"machine_busy", usage.machine_busy},

@@ -82,9 +82,9 @@ TEST_F(ClipEdit, TheDurationIsPositiveAndHoldsEveryKeyAndEvent) {
 }
 
 TEST_F(ClipEdit, SettingsAreChecked) {
-  using Kind = RootMotionSource::Kind;
   EXPECT_TRUE(Fails(SetFrameRate(clip_, -1), kInvalid, "frame rate"));
-  EXPECT_TRUE(Fails(SetRootMotion(clip_, *skeleton_, {Kind::kJoint, "rot"}), kNotFound, "'root'"));
+  EXPECT_TRUE(Fails(SetRootMotion(clip_, *skeleton_, {RootMotionSource::Kind::kJoint, "rot"}),
+                    kNotFound, "'root'"));
   EXPECT_TRUE(Fails(SetRootMotion(clip_, *skeleton_, {.smoothing = -1}), kInvalid, "smoothing"));
   EXPECT_TRUE(Fails(SetMap(clip_, *skeleton_, {{"paw", "foot"}}), kNotFound, "'paw'", "'foot'"));
   EXPECT_EQ(clip_, Clip{"flicker"});

@@ -126,7 +126,7 @@ void ExpectLockedFeetToSlideNoMoreThanCaptured(const std::shared_ptr<const Chara
   }
   EXPECT_GT(captured, 1);
   EXPECT_LE(shown, captured);
-  ::testing::Test::RecordProperty("slide_over_captured", fmt::to_string(shown / captured));
+  ::testing::Test::RecordProperty("slide_over_captured", std::to_string(shown / captured));
 }
 
 TEST(Accad, StandsMirrorsSearchesExactlyComesToRestAndKeepsItsFeet) {

@@ -21,8 +21,8 @@ Result<SourceAsset> ImportText(const std::string& text) {
   return Import(set);
 }
 
-Result<SourceAsset> ImportWith(const std::string& pointer, std::string_view json) {
-  return GltfBuilder().Set(pointer, json).Import();
+Result<SourceAsset> ImportWith(const std::string& pointer, std::string_view text) {
+  return GltfBuilder().Set(pointer, text).Import();
 }
 
 TEST(GltfJson, ReadsTheSameHoweverItIsSaved) {
@@ -132,11 +132,11 @@ TEST(Glb, ForgivesAWrongLengthAndMissingPadding) {
   GltfBuilder file;
   EXPECT_THAT(ExpectLikeClean(ImportBytes("rig.glb", file.Glb().replace(8, 2, "\1\1"))),
               WarnsOnce("a length of 257 bytes"));
-  std::string json = file.Erase("/buffers/0/uri").Text();
-  json.resize(json.size() / 4 * 4 + 5, ' ');
-  std::string glb = PackGlb(json, file.buffer());
+  std::string text = file.Erase("/buffers/0/uri").Text();
+  text.resize(text.size() / 4 * 4 + 5, ' ');
+  std::string glb = PackGlb(text, file.buffer());
   EXPECT_THAT(ExpectLikeClean(ImportBytes("rig.glb", glb)), WarnsOnce("not padded"));
-  ExpectLikeClean(ImportBytes("rig.glb", glb.insert(20 + json.size(), "   ")));
+  ExpectLikeClean(ImportBytes("rig.glb", glb.insert(20 + text.size(), "   ")));
 }
 
 TEST(Glb, CutAnywhereIsCalledTruncated) {

@@ -8,12 +8,10 @@
 namespace posed::test {
 namespace {
 
-using shape::Capsule;
-
 const shape::Box kCube{{0, 0, 0}, DQuat(kNoRotation), {1, 1, 1}};
 
 TEST(Contact, ARayMeetsASideAnEndOrAFace) {
-  const Capsule post{{0, 0, 0}, {0, 2, 0}, 0.5};
+  const shape::Capsule post{{0, 0, 0}, {0, 2, 0}, 0.5};
   EXPECT_NEAR(Cast({{0.3, 1, -5}}, kAxisZ, post).value_or(-1), 4.6, 1e-9);
   EXPECT_NEAR(Cast({{0.3, 9, 0}}, -kAxisY, post).value_or(-1), 6.6, 1e-9);
   EXPECT_EQ(Cast({{0.1, 1, 0}}, kAxisZ, post), 0);
@@ -48,7 +46,7 @@ class RandomSolids : public ::testing::Test {
   }
   Shape Solid(bool box) {
     const DVec3 at = Point(1.5F);
-    if (!box) return Capsule{at, random_() % 4 == 0 ? at : Point(1.5F), Number(0.05F, 0.5F)};
+    if (!box) return shape::Capsule{at, random_() % 4 == 0 ? at : Point(1.5F), Number(0.05F, 0.5F)};
     return shape::Box{at, glm::normalize(DQuat{Number(-1, 1), Point(1)}), glm::abs(Point(1))};
   }
 
