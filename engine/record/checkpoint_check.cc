@@ -43,12 +43,8 @@ class Fit {
   }
 
   bool operator()(const FootLocks& locks) const {
-    const auto& [set, feet] = Stored::Members(locks);
-    if (feet.size() != (set ? set->feet.size() : 0)) return false;
-    for (size_t i = 0; i < feet.size(); ++i) {
-      if (feet[i].offset != DVec3(0) && !set->feet[i].chain) return false;
-    }
-    return true;
+    const auto& [set, feet, sink] = Stored::Members(locks);
+    return set ? feet.size() == set->feet.size() : feet.empty() && sink == 0;
   }
 
   bool operator()(const Outfit& outfit) const {

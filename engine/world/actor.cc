@@ -209,7 +209,7 @@ void Actor::WriteState(std::span<const Effects::Writer> writers, Tick tick) {
 void Actor::EmitBody(RecipeBook& book) const {
   book.Begin(character_->skeleton());
   stack_.Emit(character_->graph(), {book, in_place()});
-  if (foot_locks_) foot_locks_->Emit(book);
+  if (foot_locks_) foot_locks_->Emit(character_->skeleton(), book);
   if (posture_) posture_->Emit(view_.placement, book);
 }
 

@@ -3,14 +3,16 @@
 #include <vector>
 
 #include "engine/core/placement.h"
+#include "engine/core/spring.h"
 #include "engine/core/stored.h"
 #include "engine/graph/matching.h"
 #include "engine/pose/recipe.h"
 
 namespace posed {
 
-// Keeps the planted feet of a matching actor from sliding. A foot rolls from heel to toe, so what
-// is held is whichever of its joints moves least. Height is left to the animation.
+// Keeps the planted feet of a matching actor from sliding and twisting. A foot rolls from heel to
+// toe, so what is held is whichever of its joints moves least. Its height is left to the animation,
+// and the hips sink where a leg would be too short.
 class FootLocks {
  public:
   // `body` is the animated pose. Without `matching`, whose pose it is in full, the feet are let go.
@@ -19,7 +21,7 @@ class FootLocks {
   // In place of Advance, while it is not active.
   void Forget();
 
-  void Emit(RecipeBook& book) const;
+  void Emit(const Skeleton& skeleton, RecipeBook& book) const;
 
   // Whether it has any effect on the pose.
   bool active() const;
@@ -32,18 +34,27 @@ class FootLocks {
 
  private:
   struct Foot {
-    std::vector<DVec3> places{};  // Of its joints on the last tick, as animated. In world space.
-    DVec3 offset{0};              // From there to where the foot is shown.
-    DVec3 velocity{0};            // Of the offset.
-    Vec3 target{0};               // For the chain's end, in model space.
+    // In world space.
+    std::vector<DVec3> places{};  // Of its joints on the last tick: animated, and then twisted.
+    Quat animated = kNoRotation;  // The chain's end on the last tick.
+    glm::dvec4 offset{0};         // To where the foot is shown, and then its twist in radians.
+    glm::dvec4 velocity{0};       // Of the offset.
+    // For the chain's end, in model space.
+    Vec3 target{0};
     Quat rotation = kNoRotation;
     bool held = false;
+
+    bool moved() const { return offset != glm::dvec4(0); }
   };
+
+  void Hold(int index, bool planted, std::span<const Affine> model, const Placement& placement,
+            const Spring& release);
 
   std::shared_ptr<const MotionSet> set_;
   std::vector<Foot> feet_;
+  double sink_ = 0;  // Of the hips, in model space.
 
-  POSED_STORED(set_, feet_);
+  POSED_STORED(set_, feet_, sink_);
 };
 
 }  // namespace posed

@@ -2,6 +2,8 @@
 
 #include "tests/support/accad.h"
 
+#include <map>
+
 #include <gmock/gmock.h>
 
 #include "engine/core/dice.h"
@@ -89,6 +91,18 @@ void ExpectToComeToRest(const std::shared_ptr<const Character>& character) {
   }
 }
 
+// The intents of `posectl course`, by the second at which each begins.
+std::map<int, command::SetIntent> Course() {
+  const auto go = [](double speed, double heading, double facing) {
+    return command::SetIntent{Turned({0, 0, speed}, Radians(heading)),
+                              Turned(kAxisZ, Radians(facing))};
+  };
+  return {{2, go(1.3, 0, 0)},      {7, go(1.3, 90, 90)},    {11, go(1.3, 45, 45)},
+          {15, go(1.3, -90, -90)}, {19, go(3, -90, -90)},   {23, go(3, 0, 0)},
+          {26, go(3, 180, 180)},   {31, go(1.3, 180, 180)}, {34, go(0.6, 270, 180)},
+          {39, go(0, 180, 180)}};
+}
+
 // `posectl course` takes each foot's slowest joint, which is the one that is held. This takes them
 // all, against the same frames of the takes.
 void ExpectLockedFeetToSlideNoMoreThanCaptured(const std::shared_ptr<const Character>& character) {
@@ -97,14 +111,12 @@ void ExpectLockedFeetToSlideNoMoreThanCaptured(const std::shared_ptr<const Chara
   Stage stage(character);
   stage.Do(command::SetRootMotion{RootMotionMode::kApplied});
   stage.Do(command::SetFootLocking{});
-  Dice dice(1, "feet", 0);
+  const auto course = Course();
   double shown = 0;
   double captured = 0;
   std::array<std::vector<DVec3>, 2> last;  // Of each foot, if it was planted.
-  for (int tick = 0; tick < 3600; ++tick) {
-    if (tick % 150 == 0) {
-      stage.Do(command::SetIntent{Turned({0, 0, dice.Between(0, 3.5)}, dice.Between(-kPi, kPi))});
-    }
+  for (int tick = 0; tick < 45 * 60; ++tick) {
+    if (tick % 60 == 0 && course.contains(tick / 60)) stage.Do(course.at(tick / 60));
     stage.Run(1);
     const matching::Matcher& matcher = stage.actor().stack().matching()->matcher;
     const auto [clip, time] = matcher.place();
