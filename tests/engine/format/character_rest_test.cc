@@ -46,7 +46,7 @@ TEST_F(RestPose, LeavesTheClipsAsTheyWere) {
 
 TEST_F(RestPose, RefusesWhatNamesNoPoseOrDirection) {
   using enum ErrorCode;
-  EXPECT_TRUE(Fails(With("rest: 3"), kOutOfRange, "c.yaml:1"));
+  EXPECT_TRUE(Fails(With("rest: 3"), kInvalid, "c.yaml:1"));
   EXPECT_TRUE(Fails(With("rest: {clip: spin}"), kNotFound, "no clip 'spin'"));
   EXPECT_TRUE(Fails(With("facing: y"), kInvalid, "no direction along the ground"));
   EXPECT_TRUE(Fails(With("facing: {left: one, right: one}"), kInvalid, "no direction"));

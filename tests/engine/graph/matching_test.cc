@@ -244,7 +244,7 @@ TEST_F(MatchingTest, NoTrimIsTooShortToBeKept) {
   Run(60);
   EXPECT_EQ(playhead().time(), kSecond);
   Start("brief");
-  for (int tick = 1; tick <= 60; ++tick) {
+  for (int tick = 1; tick <= 180; ++tick) {  // The intent's spring starts from standing.
     Run(1);
     ASSERT_LE(ToSeconds(playhead().time()), 0.025 + 1e-6);
   }

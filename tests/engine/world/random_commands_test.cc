@@ -76,14 +76,23 @@ Trace Simulate(int threads, bool watched) {
   Hasher poses;
   Trace trace;
   std::map<size_t, int> done;  // By kind of command.
+  // Two handles of one mixer are seldom guessed, so each Play is followed by a fade from the last.
+  std::map<ActorId, Handle> last_played;
+  Batch fades;
   Must(world.Apply(ForAll(command::Spawn{"subject"})));
   for (int tick = 0; tick <= kTicks; ++tick) {
-    Batch batch = tick == kTicks ? ForAll(command::Despawn{}) : Batch{};
+    Batch batch = tick == kTicks ? ForAll(command::Despawn{}) : std::exchange(fades, {});
     while (tick < kTicks && batch.commands.size() < kCommandsATick)
       batch.commands.push_back(commands.Next());
     const BatchResult result = Must(world.Apply(batch));
     for (size_t i = 0; i < batch.commands.size(); ++i) {
-      if (result.outcomes[i]) ++done[batch.commands[i].action.index()];
+      if (!result.outcomes[i]) continue;
+      const auto& [actor, action] = batch.commands[i];
+      ++done[action.index()];
+      if (!std::holds_alternative<command::Play>(action)) continue;
+      const Handle played = result.outcomes[i]->handle;
+      const Handle last = std::exchange(last_played[actor], played);
+      fades.commands.push_back({actor, command::CrossFade{last, played, 0.3}});
     }
     arena.execute([&] { world.Step(frame); });
     Hasher state;
