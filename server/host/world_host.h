@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -91,7 +92,7 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
 
   // A game server waits for this, and waking a thread takes as long as a small world's tick. So
   // such a tick may run on the caller's thread, and `done` is called on the strand: it must not
-  // block.
+  // block. Steps run one after another, so a retry never overtakes its first try.
   void Step(StepOrder order, Callback<Steps> done);
 
   // `read` runs on the strand, between ticks.
@@ -131,6 +132,7 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
   void Accept(Submission submission);
   void BeginStep(const std::shared_ptr<Stepping>& step);
   void ContinueStep(const std::shared_ptr<Stepping>& step);
+  void EndTurn();
   void AwaitTick();
   void RunTick();
   void StopReplay(std::string trouble);
@@ -162,6 +164,7 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
   std::shared_ptr<Journal> journal_;
   Outbox outbox_{[this](std::shared_ptr<const Frame> frame) { Publish(std::move(frame)); }};
   std::vector<Submission> queue_;
+  std::deque<std::shared_ptr<Stepping>> turns_;  // The first is running its ticks.
   std::vector<std::weak_ptr<FrameListener>> listeners_;
   std::optional<Error> closed_;
 };

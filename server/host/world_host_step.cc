@@ -37,7 +37,10 @@ void WorldHost::Step(StepOrder order, Callback<Steps> done) {
   const size_t work = status().actors + kWorkOfAQuery * order.queries +
                       (order.batch ? order.batch->commands.size() : 0);
   auto step = std::make_shared<Stepping>(Stepping{std::move(order), std::move(done)});
-  Task begin = [self = shared_from_this(), step = std::move(step)] { self->BeginStep(step); };
+  Task begin = [self = shared_from_this(), step = std::move(step)] {
+    self->turns_.push_back(step);
+    if (self->turns_.size() == 1) self->BeginStep(step);
+  };
   work <= kSmallStep ? strand_.Dispatch(std::move(begin)) : strand_.Post(std::move(begin));
 }
 
@@ -45,7 +48,10 @@ void WorldHost::BeginStep(const std::shared_ptr<Stepping>& step) {
   step->first_tick = Next(simulation_.world().tick());
   if (step->order.batch) {
     Result<BatchResult> result = Apply(*std::move(step->order.batch));
-    if (!result) return step->done(Failure(result.error()));
+    if (!result) {
+      EndTurn();
+      return step->done(Failure(result.error()));
+    }
     step->first_tick = result->received;
     step->repeats = result->repeated;
     step->steps.batch = *std::move(result);
@@ -57,7 +63,10 @@ void WorldHost::BeginStep(const std::shared_ptr<Stepping>& step) {
 
 // A task for each tick, so that a long step does not keep a thread from other worlds.
 void WorldHost::ContinueStep(const std::shared_ptr<Stepping>& step) {
-  if (const Status open = CheckOpen(); !open) return step->done(Failure(open.error()));
+  if (const Status open = CheckOpen(); !open) {
+    EndTurn();
+    return step->done(Failure(open.error()));
+  }
   const World& world = simulation_.world();
   Steps& steps = step->steps;
   if (!step->repeats || world.tick() < steps.tick) RunTick();
@@ -72,8 +81,10 @@ void WorldHost::ContinueStep(const std::shared_ptr<Stepping>& step) {
     steps.end_sequence = newest_->end_sequence();
     if (newest_->tick() == steps.tick) steps.frame = newest_;
     if (step->order.ask) step->order.ask(simulation_.history());
+    EndTurn();
   }
   outbox_.Add([this, self = shared_from_this(), step, last](const Status& stored) {
+    if (!stored && !last) EndTurn();
     if (!stored) return step->done(Failure(stored.error()));
     if (!last) return strand_.Post([self, step] { self->ContinueStep(step); });
     if (step->repeats) {
@@ -82,6 +93,12 @@ void WorldHost::ContinueStep(const std::shared_ptr<Stepping>& step) {
     }
     step->done(std::move(step->steps));
   });
+}
+
+void WorldHost::EndTurn() {
+  turns_.pop_front();
+  if (turns_.empty()) return;
+  strand_.Post([self = shared_from_this(), next = turns_.front()] { self->BeginStep(next); });
 }
 
 }  // namespace posed

@@ -118,6 +118,26 @@ TEST_F(Hosting, ASteppedWorldAnswersAtOnceAndPublishesEveryTick) {
   for (uint64_t tick = 0; tick <= 5; ++tick) EXPECT_EQ(recorder_->frames[tick]->tick(), Tick{tick});
 }
 
+TEST_F(Hosting, ARetryThatComesWhileItsStepIsRunningAddsNoTicks) {
+  Start(60, true);
+  std::promise<void> release = Hold();
+  const Answer<Steps> first;
+  const Answer<Steps> retry;
+  const Answer<Steps> refused;
+  const Answer<Steps> next;
+  host_->Step({10, Batch{.id = "a"}}, first.Callback());
+  host_->Step({10, Batch{.id = "a"}}, retry.Callback());
+  host_->Step({10, Batch{.tick = Tick{10}, .refuse_if_late = true}}, refused.Callback());
+  host_->Step({5, Batch{.id = "b"}}, next.Callback());
+  release.set_value();
+
+  EXPECT_EQ(Must(first.Wait()).tick, Tick{10});
+  EXPECT_EQ(Must(retry.Wait()).tick, Tick{10});
+  EXPECT_TRUE(Fails(refused.Wait(), ErrorCode::kOutOfRange, "next is 11"));
+  EXPECT_EQ(Must(next.Wait()).batch->tick, Tick{11});
+  EXPECT_EQ(Must(Delete().Wait()), Tick{15});
+}
+
 TEST_F(Hosting, ClosingGivesQueuedBatchesTheirTickAndRefusesLaterOnes) {
   Start(1, false);
   std::promise<void> release = Hold();
