@@ -28,19 +28,19 @@ Library Wanted(const World& world) {
   return wanted;
 }
 
-std::shared_ptr<const Checkpoint> CheckpointOf(const World& world, Library wanted) {
+Library Present(Library wanted) {
   std::erase_if(wanted, [](const auto& asset) { return !asset.second; });
-  return std::make_shared<Checkpoint>(Checkpoint{world.state(), std::move(wanted)});
+  return wanted;
+}
+
+std::shared_ptr<const Checkpoint> CheckpointOf(const World& world, Library wanted) {
+  return std::make_shared<Checkpoint>(Checkpoint{world.state(), Present(std::move(wanted))});
 }
 
 }  // namespace
 
 void Recorder::NoteCheckpoint(const World& world) {
   Library wanted = Wanted(world);
-  // A replay that runs through the checkpoint must forget them too.
-  for (const auto& [name, character] : followed_) {
-    if (character && !wanted.contains(name)) entries_.emplace_back(AssetChange{name});
-  }
   followed_ = wanted;
   entries_.emplace_back(CheckpointOf(world, std::move(wanted)));
 }
@@ -63,6 +63,8 @@ void Recorder::NoteBatch(const World& world, Batch batch, const BatchResult& res
   });
   entries_.emplace_back(std::move(batch));
 }
+
+Library AssetsInUse(const World& world) { return Present(Wanted(world)); }
 
 std::shared_ptr<const Checkpoint> TakeCheckpoint(const World& world) {
   return CheckpointOf(world, Wanted(world));

@@ -28,6 +28,9 @@ class Recorder {
   std::vector<Entry> entries_;
 };
 
+// The part of its library that a checkpoint keeps.
+Library AssetsInUse(const World& world);
+
 // The world as it stands.
 std::shared_ptr<const Checkpoint> TakeCheckpoint(const World& world);
 

@@ -4,6 +4,7 @@
 
 #include "engine/record/checkpoint.h"
 #include "engine/record/log.h"
+#include "engine/record/recorder.h"
 
 namespace posed::record {
 namespace {
@@ -113,7 +114,10 @@ Status Replay::Read(const Block& block) {
     if (!entries) return DamageIn(block, entries.error());
     entries_ = *std::move(entries);
     next_entry_ = 0;
-  } else if (block.kind == Block::Kind::kCheckpoint && checks_checkpoints_) {
+  } else if (block.kind == Block::Kind::kCheckpoint) {
+    // The recorder follows no other asset from here on, and may be that of another process.
+    world_.SetLibrary(std::make_shared<Library>(AssetsInUse(world_)));
+    if (!checks_checkpoints_) return {};
     const uint64_t stored = POSED_TRY(Load(block, parts_)).StateHash();
     const uint64_t hash = world_.StateHash();
     if (hash != stored) return Differs("the checkpoint of tick", world_.tick(), stored, hash);

@@ -183,6 +183,28 @@ TEST(DataDir, WorldsAndAssetsComeBackAndThoseThatWereDeletedOrEphemeralDoNot) {
   EXPECT_EQ(host->status().actors, 3);
 }
 
+TEST(DataDir, AnAssetThatIsGoneAfterACrashIsGoneInTheRecordingToo) {
+  const ScratchFolder folder;
+  const ScratchFolder crashed;
+  {
+    Keeper keeper(folder.path());
+    Must(keeper.assets.Put(MakeDot("dot")));
+    const Host host = Must(keeper.Establish({.name = "w", .stepped = true}));
+    Must(Step(host, SpawnDots(1)).get());
+    Must(Step(host, Batch{{{ActorId{1}, command::Despawn{}}}}).get());
+    std::filesystem::copy(folder.path(), crashed.path(), std::filesystem::copy_options::recursive);
+  }
+  {
+    Keeper keeper(crashed.path());
+    Must(keeper.assets.Remove("dot"));
+    const Steps steps = Must(Step(Must(keeper.worlds.Find("w")), SpawnDots(2)).get());
+    EXPECT_TRUE(Fails(steps.batch->outcomes.at(0), ErrorCode::kNotFound, "dot"));
+  }
+  const auto recording = Must(record::DataFolder(crashed.path()).ReadWorld("w")).recording;
+  EXPECT_EQ(recording->first_tick(), Tick{0});
+  EXPECT_EQ(Must(record::Verify(recording)).last_tick, Tick{3});
+}
+
 TEST(DataDir, AWorldAndAnAssetStayWithinTheirRoomHoweverLongTheyAreUsed) {
   constexpr uint64_t kRoom = 20'000;
   const ScratchFolder folder;
