@@ -34,14 +34,6 @@ Result<void> StepCall::Step(const v1::StepRequest& request, v1::StepResponse& re
   return {};
 }
 
-Result<void> StepCall::Apply(const v1::ApplyRequest& request, v1::ApplyResponse& reply) {
-  grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + patience_);
-  const grpc::Status status = stub_->Apply(&context, request, &reply);
-  if (!status.ok()) return Explain(status, address_, *channel_);
-  return {};
-}
-
 bool StepCall::Await(int operations) {
   const auto deadline = std::chrono::system_clock::now() + patience_;
   bool all = true;

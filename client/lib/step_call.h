@@ -19,9 +19,8 @@ class StepCall {
   StepCall(const std::string& address, std::chrono::milliseconds patience);
   ~StepCall();
 
-  // After a failure of either, the call is of no more use.
+  // After a failure, the call is of no more use.
   Result<void> Step(const v1::StepRequest& request, v1::StepResponse& reply);
-  Result<void> Apply(const v1::ApplyRequest& request, v1::ApplyResponse& reply);
 
  private:
   // Says whether they all succeeded. Running out of patience cancels the call.

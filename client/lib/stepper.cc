@@ -24,6 +24,9 @@ bool IsLoss(ErrorCode code) {
          code == kUnknown || code == kInternal;
 }
 
+// A step that a full disk has failed is stored once there is room.
+bool MayHaveRun(ErrorCode code) { return IsLoss(code) || code == ErrorCode::kResourceExhausted; }
+
 // Keeps a stepper's ids apart from those of any other, in this process or the one before it.
 std::string RandomPrefix() {
   std::random_device device;
@@ -41,39 +44,19 @@ class Stepper::State {
     request.set_world(world_);
     v1::Batch& batch = *request.mutable_batch();
     if (batch.id().empty()) batch.mutable_id()->append(prefix_).append(std::to_string(++steps_));
-    const Result<void> done = batch.has_tick() ? ApplyAndStep(request) : Send(request);
-    if ((done || !IsLoss(done.error().code)) && batch.id().starts_with(prefix_)) batch.clear_id();
+    const Result<void> done = Send(request);
+    const bool settled = done || !MayHaveRun(done.error().code);
+    if (settled && batch.id().starts_with(prefix_)) batch.clear_id();
     if (!done) return Failure(done.error());
     return &reply_;
   }
 
  private:
   Result<void> Send(const v1::StepRequest& request) {
-    return Persist([&] { return call_->Step(request, reply_); });
-  }
-
-  // The id of a batch that names its tick does not stand for the step too. So that batch goes
-  // ahead by itself, and the step has an empty one whose id follows from it.
-  Result<void> ApplyAndStep(const v1::StepRequest& request) {
-    v1::StepRequest step = request;
-    v1::ApplyRequest apply;
-    apply.set_world(world_);
-    apply.mutable_batch()->Swap(step.mutable_batch());
-    step.mutable_batch()->set_id(
-        fmt::format("{}step-{:x}", prefix_, std::hash<std::string>()(apply.batch().id())));
-    v1::ApplyResponse applied;
-    Result<void> done = Persist([&] { return call_->Apply(apply, applied); });
-    if (done) done = Send(step);
-    if (done) reply_.mutable_batch()->Swap(&applied);
-    return done;
-  }
-
-  template <typename Attempt>
-  Result<void> Persist(const Attempt& attempt) {
     Clock::time_point lost;
     for (int failures = 1;; ++failures) {
       if (!call_) call_.emplace(address_, options_.max_silence);
-      Result<void> done = attempt();
+      Result<void> done = call_->Step(request, reply_);
       answered_ |= done.has_value();
       if (done) return done;
       call_.reset();

@@ -59,7 +59,10 @@ Status DataDir::Recover(AssetStore& assets, WorldRegistry& worlds) {
     const auto stored = POSED_TRY(folder_.ReadWorld(name, kRecoveredEvents));
     const std::string place = Printable((folder_.worlds() / name).string());
     if (worlds.Find(name)) {
-      return Fail(ErrorCode::kAlreadyExists, "{}: the demo's world has the same name", place);
+      return Fail(
+          ErrorCode::kAlreadyExists,
+          "{}: the demo's world has the same name; start without --demo, or rename that folder",
+          place);
     }
     seeds.push_back(
         POSED_TRY(Within(place, RecoveredWorld(stored.recording, name, assets.AtHand()))));

@@ -44,7 +44,7 @@ class DataDir : public ::testing::Test {
   }
 
   static bool Has(const Daemon& daemon, int actor) {
-    return daemon.Posectl({"actor", "busy", std::to_string(actor)}).code == 0;
+    return daemon.Posectl({"explain", "busy", std::to_string(actor)}).code == 0;
   }
 
   static client::Result<v1::StepResponse> Spawn(const client::Client& client, int actor) {
@@ -55,6 +55,18 @@ class DataDir : public ::testing::Test {
     *request.mutable_batch() = batch.message();
     request.mutable_batch()->set_id(std::to_string(actor));
     return client.Step(request);
+  }
+
+  // To the daemon, this is as a full disk.
+  static void LimitFiles(const Process& daemon, rlim_t bytes) {
+    const rlimit limit{bytes, RLIM_INFINITY};
+    ASSERT_EQ(prlimit(daemon.pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
+  }
+
+  static void AwaitRoom(const client::Client& client) {
+    while (!Must(client.ListWorlds()).worlds(0).storage_error().empty()) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
   }
 
   ScratchFolder scratch_;
@@ -116,17 +128,13 @@ TEST_F(DataDir, AFullDiskFailsWritesClearlyAndLosesNothingAcknowledged) {
   daemon.emplace("posed", std::vector<std::string>{"--listen", "127.0.0.1:0", "--data-dir", data_});
   const client::Client client(daemon->AwaitAddress());
   Must(Spawn(client, 100));
-  const auto limit_files = [&](rlim_t bytes) {
-    const rlimit limit{bytes, RLIM_INFINITY};
-    ASSERT_EQ(prlimit(daemon->pid(), RLIMIT_FSIZE, &limit, nullptr), 0);
-  };
-  limit_files(fs::file_size(data_ / "worlds/busy/00000002.rec") + 500);
+  LimitFiles(*daemon, fs::file_size(data_ / "worlds/busy/00000002.rec") + 500);
   int next = 101;
   while (next < 200 && Spawn(client, next)) ++next;
   EXPECT_TRUE(Fails(Spawn(client, next), client::ErrorCode::kResourceExhausted,
                     "'busy' stands still", "00000002.rec"));
 
-  limit_files(100);
+  LimitFiles(*daemon, 100);
   v1::CopyClipRequest copy;
   copy.set_asset("subject");
   copy.set_clip("clip0");
@@ -139,10 +147,8 @@ TEST_F(DataDir, AFullDiskFailsWritesClearlyAndLosesNothingAcknowledged) {
       Fails(client.CreateWorld(create), client::ErrorCode::kResourceExhausted, "cannot write"));
   EXPECT_EQ(Must(client.ListWorlds()).worlds_size(), 1);
 
-  limit_files(RLIM_INFINITY);
-  while (!Must(client.ListWorlds()).worlds(0).storage_error().empty()) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
+  LimitFiles(*daemon, RLIM_INFINITY);
+  AwaitRoom(client);
   EXPECT_EQ(Must(Spawn(client, next)).tick(), 61 + next - 100);
   Must(client.CopyClip(copy));
   daemon->Signal(SIGKILL);
@@ -152,6 +158,21 @@ TEST_F(DataDir, AFullDiskFailsWritesClearlyAndLosesNothingAcknowledged) {
   for (int actor = 100; actor <= next; ++actor) EXPECT_TRUE(Has(again, actor)) << actor;
   EXPECT_EQ(Must(client::Client(again.address()).ListAssets()).assets(0).clip_count(), 7);
   EXPECT_EQ(Posectl({"verify", data_}).code, 0);
+}
+
+TEST_F(DataDir, AStepThatAFullDiskFailedRunsOnceWhenItIsGivenAgain) {
+  Daemon daemon(Flags());
+  const client::Client client(daemon.address());
+  client::Stepper stepper = client.OpenStepper("busy");
+  EXPECT_EQ(Must(stepper.Step())->tick(), 61);
+  LimitFiles(daemon.process(), fs::file_size(data_ / "worlds/busy/00000002.rec"));
+  v1::StepRequest request;
+  EXPECT_TRUE(Fails(stepper.Step(request), client::ErrorCode::kResourceExhausted, "stands still"));
+
+  LimitFiles(daemon.process(), RLIM_INFINITY);
+  AwaitRoom(client);
+  EXPECT_EQ(Must(stepper.Step(request))->tick(), 62);
+  EXPECT_EQ(Must(stepper.Step(request))->tick(), 63);
 }
 
 TEST_F(DataDir, NoNameReachesOutsideIt) {
@@ -175,10 +196,12 @@ TEST_F(DataDir, NoNameReachesOutsideIt) {
 }
 
 TEST_F(DataDir, ATakeIsAFileThatReadsBack) {
+  // Only ticks of this simulation version can be run again.
+  ASSERT_EQ(Daemon(Flags()).Posectl({"world", "step", "busy", "--ticks", "5"}).code, 0);
   for (const std::string name : {"take.glb", "take.bvh"}) {
     const fs::path out = scratch_.path() / name;
     const Exit taken =
-        Posectl({"take", data_ / "worlds/busy", "2", out, "--from", "1", "--to", "3"});
+        Posectl({"take", data_ / "worlds/busy", "77", out, "--from", "62", "--to", "64"});
     ASSERT_EQ(taken.code, 0) << taken.err;
     const auto clips = nlohmann::json::parse(Posectl({"inspect", out, "--json"}).out)["clips"];
     EXPECT_NEAR(clips.at(0)["duration"].get<double>(), 0.1, 1e-6);  // Two ticks of twenty a second.

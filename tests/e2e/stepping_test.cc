@@ -20,7 +20,13 @@ using ::testing::Not;
 class Stepping : public DaemonTest {
  protected:
   Stepping() {
-    CreateArm();
+    // The fixture's arm has a skin of one joint, and so is fitted with no hitboxes.
+    Must(client_.CreateAsset(Text(R"(name: 'arm' skeleton {
+      joints { name: 'root' }
+      joints { name: 'elbow' parent: 0 rest { translation { y: 1 } } }
+      joints { name: 'hand' parent: 1 rest { translation { y: 1 } } } })")));
+    Must(client_.PutClip(Text(R"(asset: 'arm' clip: 'slide' frame_rate: 10 tracks {
+      joint: 'root' channel: CHANNEL_TRANSLATION times: [0, 1] values: [0, 0, 0, 1, 0, 0] })")));
     CreateWorld();
     SpawnCrowd(3, "arm");
   }
@@ -245,6 +251,19 @@ TEST_F(Stepping, AStepWhoseReplyIsLostIsSentAgainAndRunOnce) {
   EXPECT_TRUE(Must(stepper.Step(later))->batch().pending());
   EXPECT_EQ(Tick(), 3);
   EXPECT_EQ(Must(stepper.Step())->due_batches_size(), 1);
+  EXPECT_EQ(Jumper().teleports(), 2);
+}
+
+TEST_F(Stepping, AStepperRunsNoTickForABatchThatIsRefusedAsLate) {
+  client::Stepper stepper = client_.OpenStepper("w");
+  const auto step_for = [&](uint64_t tick) {
+    client::Batch batch = JumpBatch(1);
+    batch.AtTick(tick, /*refuse_if_late=*/true);
+    return stepper.Step(std::move(batch));
+  };
+  EXPECT_EQ(Must(step_for(1))->batch().results_size(), 1);
+  EXPECT_TRUE(Fails(step_for(1), Code::kOutOfRange, "next is 2"));
+  EXPECT_EQ(Must(step_for(2))->tick(), 2);
   EXPECT_EQ(Jumper().teleports(), 2);
 }
 
