@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "engine/pose/vector_target.h"
 #include "engine/record/asset_file.h"
 #include "engine/record/data_folder.h"
 #include "tests/engine/record/busy_world.h"
@@ -25,8 +26,7 @@ void Write(const fs::path& path, const std::string& bytes) {
 }
 
 // It ends as a crash would leave it: with ticks, and then a batch, after its last checkpoint.
-void WriteFolder(const record::DataFolder& folder) {
-  BusyScript script(1);
+std::string RecordBusyWorld(BusyScript& script) {
   RecordedWorld live(script.library());
   for (uint64_t tick = 0; tick < kTicks; ++tick) {
     live.Apply(script.Next(Tick{tick}));
@@ -34,7 +34,12 @@ void WriteFolder(const record::DataFolder& folder) {
     live.Step();
   }
   live.Apply({.batches = {{{{ActorId{77}, command::Spawn{"subject", {DVec3(1, 2, 3)}}}}}}});
-  Write(folder.SegmentFile("busy", 1), live.bytes());
+  return live.bytes();
+}
+
+void WriteFolder(const record::DataFolder& folder) {
+  BusyScript script(1);
+  Write(folder.SegmentFile("busy", 1), RecordBusyWorld(script));
   record::PartWriter parts;
   std::string asset;
   Must(record::AppendAsset(*script.library()->at("subject"), parts, asset));
@@ -67,7 +72,6 @@ TEST_P(StoredFolder, Opens) {
   EXPECT_TRUE(Must(world.Apply({.id = "batch 3"})).repeated);
 }
 
-// The folder was written by g++ on AVX2, and the tsan preset is built by clang.
 TEST_P(StoredFolder, VerifiesUnlessTheSimulationHasChanged) {
   const auto recording = Must(folder_.ReadWorld("busy")).recording;
   const Result<record::Verified> verified = record::Verify(recording);
@@ -80,6 +84,24 @@ TEST_P(StoredFolder, VerifiesUnlessTheSimulationHasChanged) {
 
 INSTANTIATE_TEST_SUITE_P(EveryFormat, StoredFolder,
                          ::testing::Range(1, record::kFormatVersion + 1));
+
+// Unlike the folders, this file is written anew for each simulation version: by g++, on AVX2. The
+// tsan preset is built by clang.
+TEST(StoredRecording, OfThisSimulationVersionVerifiesOnEveryCompilerAndVectorTarget) {
+  const fs::path path =
+      fs::path(POSED_STORED_FOLDERS) / fmt::format("simulation-{}.rec", kSimulationVersion);
+  if (std::getenv("POSED_WRITE_STORED") != nullptr && !fs::exists(path)) {
+    BusyScript script(2);
+    Write(path, RecordBusyWorld(script));
+  }
+  ASSERT_TRUE(fs::exists(path)) << "run this with POSED_WRITE_STORED=1, and delete the older file";
+  const auto recording = Must(record::Recording::Open(Must(record::ReadStoredFile(path)).bytes));
+  for (const std::string& target : VectorTargets()) {
+    Must(UseVectorTarget(target));
+    EXPECT_EQ(Must(record::Verify(recording)).last_tick, Tick{kTicks}) << target;
+  }
+  Must(UseVectorTarget(VectorTargets().front()));
+}
 
 }  // namespace
 }  // namespace posed::test
