@@ -38,9 +38,10 @@ class Victim {
   const std::filesystem::path& folder() const { return folder_.path(); }
   Process& process() { return *process_; }
 
-  void Start() {
+  // With so little room, a world begins a new file every few dozen ticks and keeps only two.
+  void Start(const std::string& room = "0.2") {
     std::vector<std::string> flags = {"--listen",       address_, "--data-dir",           folder(),
-                                      "--recording-mb", "0.2",    "--checkpoint-seconds", "0.25"};
+                                      "--recording-mb", room,     "--checkpoint-seconds", "0.25"};
     flags.insert(flags.end(), flags_.begin(), flags_.end());
     process_.emplace("posed", flags);
   }
@@ -199,6 +200,7 @@ class Follower {
 class Crash : public DaemonTest, public ::testing::WithParamInterface<bool> {
  protected:
   static constexpr uint64_t kUploadNames = 8;
+  static constexpr uint64_t kMostLagTicks = 8;
   static constexpr int kSliders = 4;  // Actor 1 counts the clocked world's batches.
 
   Crash() {
@@ -316,7 +318,11 @@ TEST_P(Crash, KillsLoseNothingAcknowledgedAndRepeatNoEvent) {
   const std::string& address = victim_.address();
   Follower stepped(client::Client(address), "stepped", stepped_events_);
   Follower clocked(client::Client(address), "clocked", clocked_events_);
-  Worker steps("steps", milliseconds(1), [&](uint64_t round) { StepBoth(round + 1); });
+  Worker steps("steps", milliseconds(1), [&](uint64_t round) {
+    // A subscriber that falls behind the files that are kept would rightly lose events.
+    Await([&] { return HasFailure() || stepped.tick() + kMostLagTicks >= round; });
+    StepBoth(round + 1);
+  });
   Worker batches("batches", milliseconds(1), [&](uint64_t round) { ApplyBatch(round); });
   Worker uploads("uploads", milliseconds(30), [&](uint64_t round) { UploadLeg(round); });
   Worker edits("edits", milliseconds(30), [&](uint64_t round) { AddMarker(round); });
@@ -343,18 +349,21 @@ TEST_P(Crash, KillsLoseNothingAcknowledgedAndRepeatNoEvent) {
   };
   size_t told_again = 0;
   uint64_t kills_at_start = 0;
+  std::chrono::duration<double> start_up{};
   await_everyone();
   for (uint64_t kill = 0; kill < kills && !HasFailure(); ++kill) {
     idle(0.5);
     victim_.Kill();
-    victim_.Start();
-    if (kill % 4 == 3) {  // Once more, while it is likely to be recovering.
-      idle(0.2);
+    if (kill % 4 == 3) {    // Once more, while it recovers or just after.
+      victim_.Start("64");  // It keeps the files whose events nobody has had time to ask for.
+      idle(1.25 * start_up.count());
       victim_.Kill();
-      victim_.Start();
       ++kills_at_start;
     }
+    const auto started = std::chrono::steady_clock::now();
+    victim_.Start();
     victim_.process().AwaitAddress();
+    start_up = std::chrono::steady_clock::now() - started;
     told_again += stepped.AskAgain(address, "stepped") + clocked.AskAgain(address, "clocked");
     await_everyone();
   }
