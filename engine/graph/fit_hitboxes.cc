@@ -14,6 +14,14 @@ using enum BodyPart;
 // A person's hip joints are this far apart, as a part of the way along the bones from toe to wrist.
 constexpr double kHumanGirth = 0.078;
 
+// Rigs of people put their hip joints up to 1.7 times as far apart as that, whatever their build.
+// Only a figure that is well past it is taken to be stout.
+double Stoutness(double hips_over_human) {
+  const double measured = std::clamp(hips_over_human, 1.0, 2.5);
+  const double person = std::min(measured, 1.1);
+  return person + (measured - person) * std::clamp((measured - 1.7) / 0.3, 0.0, 1.0);
+}
+
 bool IsLimb(BodyPart part) { return part == kArm || part == kLeg; }
 bool IsFlesh(BodyPart part) { return part >= kTorso && part != kFinger; }
 
@@ -22,8 +30,8 @@ DVec3 DirectionOr(DVec3 vector, DVec3 otherwise) {
   return length > 1e-9 ? vector / length : otherwise;
 }
 
-// It works in model space. Radii are parts of the girth, which is the distance between the hip
-// joints, so they follow the rig's unit and its build.
+// It works in model space. Radii are parts of the girth, which is about the distance between the
+// hip joints, so they follow the rig's unit and its build.
 class Fitter {
  public:
   Fitter(const Skeleton& skeleton, std::span<const Garment> garments)
@@ -87,6 +95,7 @@ class Fitter {
 
   // Where a name misleads, a joint's place in the tree decides.
   void MendRoles() {
+    const bool has_head = std::ranges::count(nodes_, kHead, &Node::part) > 0;
     for (const int joint : skeleton_->order()) {
       Node& node = nodes_[joint];
       const BodyPart above = PartOf(Parent(joint));
@@ -102,6 +111,17 @@ class Fitter {
       if (node.part == kTorso && !node.side.empty() && has_child(kLeg)) {
         const int leg = Next(joint, kLeg).value_or(joint);
         node.part = Next(leg, kLeg) ? kRoot : kLeg;
+        if (above == kTorso && nodes_[Parent(joint)].side == node.side) {
+          nodes_[Parent(joint)].part = kRoot;
+        }
+      }
+      if (node.part == kNeck && above == kTorso && has_child(kNeck) &&
+          At(joint) == At(Parent(joint))) {
+        node.part = kTorso;  // CMU's first neck bone is the upper chest.
+      }
+      if (node.part == kNeck && above == kNeck && !has_head && !has_child(kNeck)) node.part = kHead;
+      if (node.side.empty() && (IsLimb(above) || above == kHand)) {
+        node.side = nodes_[Parent(joint)].side;
       }
       node.in_body = below_body || IsFlesh(node.part);
     }
@@ -114,25 +134,27 @@ class Fitter {
     double span = 0;
     for (auto joint = skeleton_->order().rbegin(); joint != skeleton_->order().rend(); ++joint) {
       const int parent = Parent(*joint);
-      if (!Counts(*joint) || parent == kNoJoint || !(Counts(parent) || nodes_[parent].in_body))
-        continue;
+      // A leg may hang from a joint that has no flesh of its own.
+      if (!Counts(*joint) && below[*joint] == 0) continue;
+      if (parent == kNoJoint || !(Counts(parent) || nodes_[parent].in_body)) continue;
       const double way = below[*joint] + glm::distance(At(*joint), At(parent));
       span = std::max(span, below[parent] + way);
       below[parent] = std::max(below[parent], way);
     }
     std::vector<DVec3> hips;
-    std::optional<DVec3> base;
     for (const int joint : skeleton_->order()) {
       const BodyPart part = PartOf(joint);
       if (part == kLeg && PartOf(Parent(joint)) != kLeg) hips.push_back(At(joint));
-      if (part == kTorso && !base) base = At(joint);
-      if ((part == kNeck || part == kHead) && !collar_) collar_ = At(joint);
+      if ((part == kNeck || part == kHead) && !collar_) {
+        collar_ = At(joint);
+        up_ = Onward(joint);
+      }
     }
-    if (base && collar_) up_ = DirectionOr(*collar_ - *base, up_);
     const double human = kHumanGirth * span;
-    girth_ =
-        hips.size() < 2 ? human : std::clamp(glm::distance(hips[0], hips[1]), human, 2.5 * human);
-    stoutness_ = human > 0 ? girth_ / human : 1;
+    if (hips.size() >= 2 && human > 0) {
+      stoutness_ = Stoutness(glm::distance(hips[0], hips[1]) / human);
+    }
+    girth_ = human * stoutness_;
   }
 
   bool Counts(int joint) const {
@@ -160,16 +182,20 @@ class Fitter {
     return std::nullopt;
   }
 
-  // The way that the bone before it points.
+  // The way that the last bone before it of any length points.
   DVec3 Onward(int joint) const {
-    return Parent(joint) == kNoJoint ? up_ : DirectionOr(At(joint) - At(Parent(joint)), up_);
+    int above = Parent(joint);
+    while (above != kNoJoint && At(above) == At(joint)) above = Parent(above);
+    return above == kNoJoint ? up_ : DirectionOr(At(joint) - At(above), up_);
   }
 
   std::optional<shape::Capsule> FitOne(int joint) const {
     if (!Counts(joint)) return std::nullopt;
     const DVec3 from = At(joint);
+    // A snake is all short bones.
+    const double shortest = (has_body_ ? 0.05 : 0.001) * girth_;
     const auto bone = [&](std::optional<DVec3> to, double part) -> std::optional<shape::Capsule> {
-      if (!to || glm::distance(from, *to) < 0.05 * girth_) return std::nullopt;
+      if (!to || glm::distance(from, *to) < shortest) return std::nullopt;
       return shape::Capsule{from, *to, part * girth_};
     };
     const bool lower = PartOf(Parent(joint)) == PartOf(joint);
@@ -219,7 +245,7 @@ class Fitter {
   // A skeleton seldom says how large its head is, but stout figures are drawn with large ones.
   std::optional<shape::Capsule> FitHead(int joint) const {
     double radius = 0.6 * girth_ * stoutness_;
-    DVec3 middle = At(joint) + up_ * (0.8 * radius);
+    DVec3 middle = At(joint) + Onward(joint) * (0.8 * radius);
     if (const auto top = Tip(joint, {kEnd}); top && glm::distance(*top, At(joint)) > radius) {
       middle = (*top + At(joint)) / 2.0;
       radius = std::max(radius, glm::distance(*top, middle));
@@ -257,7 +283,7 @@ class Fitter {
   bool has_body_ = false;
   double girth_ = 0;
   double stoutness_ = 1;  // Its girth over that of a person of its size.
-  DVec3 up_{0, 1, 0};     // Along the spine.
+  DVec3 up_{0, 1, 0};     // Along the top of the spine, which a rest pose may bend.
   std::optional<DVec3> collar_;
 };
 

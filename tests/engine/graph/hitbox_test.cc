@@ -132,19 +132,28 @@ TEST(FittedHitboxes, CoverTheMannequinAndNotItsCape) {
   EXPECT_EQ(Struck(*mannequin, 0.3, 1.2), "nothing");
 }
 
+std::shared_ptr<const Character> BareFile(std::string_view path) {
+  return Bare(Must(Import(Must(ReadFileSet(CorpusPath(path))))));
+}
+
+// In its joint's space.
+shape::Capsule HeadOf(const Character& character) {
+  for (const Hitbox& hitbox : character.hitboxes().all) {
+    if (hitbox.tags.at(0) == "head") return std::get<shape::Capsule>(hitbox.shape);
+  }
+  throw std::runtime_error("it has no head");
+}
+
 TEST(FittedHitboxes, CoverRealRigsInAnyUnit) {
   POSED_NEEDS_CORPUS();
-  const auto read = [](std::string_view path) {
-    return Bare(Must(Import(Must(ReadFileSet(CorpusPath(path))))));
-  };
-  const auto quaternius = read(kQuaternius);
+  const auto quaternius = BareFile(kQuaternius);
   ExpectABody(*quaternius, 20);
   EXPECT_EQ(Struck(*quaternius, 0, 1.7), "head");
-  const auto knight = read("characters/kaykit/Knight.glb");
+  const auto knight = BareFile("characters/kaykit/Knight.glb");
   ExpectABody(*knight, 18);
   EXPECT_EQ(Struck(*knight, 0.3, 1.7), "head");
   const auto metres = Bare(ImportAccad());
-  const auto centimetres = read("mocap/accad-male1/Male1_A1_Stand.bvh");
+  const auto centimetres = BareFile("mocap/accad-male1/Male1_A1_Stand.bvh");
   ExpectABody(*metres, 20);
   ExpectABody(*centimetres, 20);
   const auto radius = [](const Character& of) {
@@ -152,6 +161,33 @@ TEST(FittedHitboxes, CoverRealRigsInAnyUnit) {
   };
   EXPECT_NEAR(radius(*metres), 0.15, 0.03);
   EXPECT_NEAR(radius(*centimetres), 100 * radius(*metres), 0.1);
+}
+
+// Its hip joints are 24 cm apart, and its neck starts in the middle of its chest.
+TEST(FittedHitboxes, GiveACmuSubjectAChestAndAPersonsHead) {
+  POSED_NEEDS_CORPUS();
+  constexpr double kMetres = 0.0254 / 0.45;
+  const auto subject = BareFile("bvh/cmu_12_01_walk.bvh");
+  ExpectABody(*subject, 22);
+  EXPECT_NEAR(HeadOf(*subject).radius * kMetres, 0.11, 0.02);
+  EXPECT_EQ(Struck(*subject, 0, 4.2), "torso");
+  ExpectABody(*BareFile("bvh/cmu_131_01_metres.bvh"), 22);
+}
+
+// They rest bent at the waist. The directions are those of the End Sites, which are not imported.
+TEST(FittedHitboxes, PutAHeadBeyondItsNeckWhateverTheRestPose) {
+  POSED_NEEDS_CORPUS();
+  const auto off_by = [](std::string_view path, DVec3 crown) {
+    return glm::distance(glm::normalize(HeadOf(*BareFile(path)).from), glm::normalize(crown));
+  };
+  EXPECT_LT(off_by("mocap/accad-male1/Male1_A1_Stand.bvh", {16.4, 0.71, 2.74}), 0.3);
+  EXPECT_LT(off_by("bvh/rokoko_jesse_dance.bvh", {1, 0, 0}), 1e-3);
+}
+
+// Its mesh has a head from 1.19 to 1.45 m.
+TEST(FittedHitboxes, TakeTheLastNeckJointForAHeadIfNoneIsNamed) {
+  POSED_NEEDS_CORPUS();
+  EXPECT_EQ(Struck(*BareFile("gltf/khronos/RiggedFigure/RiggedFigure.gltf"), 0, 1.3), "head");
 }
 
 TEST_F(Hitboxes, AreFittedToBonesWithNoKnownNamesButNotToGarments) {
