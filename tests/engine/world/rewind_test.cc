@@ -187,5 +187,15 @@ TEST(CrowdHistory, TheBroadPhaseLosesNoHitAndItsBoundsAreNotWild) {
   EXPECT_LT(last.radius, 4.5);
 }
 
+TEST(CrowdHistory, TakesUnder256BytesForEachActorAndTick) {
+  ShooterCrowd crowd(64);
+  History history(ShooterCrowd::kTickRate, kSecond);
+  for (int tick = 1; tick <= 640; ++tick) {
+    history.Record(crowd.Step());
+    ASSERT_LT(history.bytes(), 256 * 64 * 65) << tick;
+  }
+  EXPECT_EQ(history.oldest(), Tick{640 - 64});
+}
+
 }  // namespace
 }  // namespace posed::test
