@@ -24,6 +24,7 @@ Result<std::vector<std::string>> PathsOf(const Context& context,
 std::vector<matching::FeatureGroup> WalkerFeatures(const Skeleton& skeleton,
                                                    const matching::ContactSettings& contacts) {
   std::vector<std::string> feet;
+  feet.reserve(contacts.feet.size());
   for (const std::vector<std::string>& foot : contacts.feet) feet.push_back(foot.front());
   int hips = *skeleton.FindPath(feet.front());
   for (const std::string& foot : feet) {
@@ -132,8 +133,10 @@ Result<MotionSet> CompileMotionSet(Context& context, const written::MotionSet& s
                  Quoted(source.name.text));
   }
   std::vector<MotionSet::Foot> feet;
-  for (const written::Foot& foot : source.feet)
+  feet.reserve(source.feet.size());
+  for (const written::Foot& foot : source.feet) {
     feet.push_back(POSED_TRY(CompileFoot(context, foot)));
+  }
 
   Hasher fingerprint;
   fingerprint.Add(Hash(source));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <ranges>
 
 #include "engine/graph/body_parts.h"
 
@@ -132,12 +133,12 @@ class Fitter {
     // The longest way through the bones, which does not depend on the rest pose.
     std::vector<double> below(nodes_.size());
     double span = 0;
-    for (auto joint = skeleton_->order().rbegin(); joint != skeleton_->order().rend(); ++joint) {
-      const int parent = Parent(*joint);
+    for (const int joint : std::views::reverse(skeleton_->order())) {
+      const int parent = Parent(joint);
       // A leg may hang from a joint that has no flesh of its own.
-      if (!Counts(*joint) && below[*joint] == 0) continue;
+      if (!Counts(joint) && below[joint] == 0) continue;
       if (parent == kNoJoint || !(Counts(parent) || nodes_[parent].in_body)) continue;
-      const double way = below[*joint] + glm::distance(At(*joint), At(parent));
+      const double way = below[joint] + glm::distance(At(joint), At(parent));
       span = std::max(span, below[parent] + way);
       below[parent] = std::max(below[parent], way);
     }

@@ -35,8 +35,8 @@ uint64_t Checksum(const Head& head, std::string_view stored) {
 
 template <typename T>
 T Read(std::string_view bytes) {
-  T value;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  T value{};
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 
@@ -128,7 +128,7 @@ Block BlockAt(std::string_view file, size_t offset) {
 Result<size_t> CheckBlocks(std::string_view file) {
   size_t whole = 0;
   while (whole < file.size()) {
-    const Result<size_t> size = SizeOfFirst(file.substr(whole));
+    Result<size_t> size = SizeOfFirst(file.substr(whole));
     if (!size && size.error().code == ErrorCode::kWrongState) return size;
     if (!size) return DamageIn({.offset = whole}, size.error());
     if (*size == 0) break;

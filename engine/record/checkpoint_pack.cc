@@ -10,6 +10,7 @@ namespace {
 
 std::vector<std::shared_ptr<const Animation>> ClipsOf(const BlendSpace& space) {
   std::vector<std::shared_ptr<const Animation>> clips;
+  clips.reserve(space.samples.size());
   for (const BlendSpace::Sample& sample : space.samples) clips.push_back(sample.animation);
   return clips;
 }

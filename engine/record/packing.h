@@ -231,7 +231,7 @@ class Unpacker : public Links {
   template <typename T>
   void GetBytes(std::span<T> values) {
     if (values.size_bytes() > left_.size()) return Refuse("it is cut short");
-    std::copy_n(left_.data(), values.size_bytes(), reinterpret_cast<char*>(values.data()));
+    left_.copy(reinterpret_cast<char*>(values.data()), values.size_bytes());
     left_.remove_prefix(values.size_bytes());
   }
 

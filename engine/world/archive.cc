@@ -204,8 +204,8 @@ class Archive::Recorder {
   size_t actors_;
   std::span<const Slice::Row> before_;  // Those that are still to come.
   float typical_ = 0;
-  DVec3 low_{INFINITY};
-  DVec3 high_{-INFINITY};
+  DVec3 low_{HUGE_VAL};
+  DVec3 high_{-HUGE_VAL};
   float radius_ = 0;
   double stride_squared_ = 0;
   uint64_t radius_bits_ = 0;

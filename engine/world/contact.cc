@@ -157,7 +157,7 @@ Contact Reversed(const Contact& contact, const Shape& other) {
 double Separation(const shape::Box& a, const shape::Box& b) {
   const glm::dmat3 one = glm::mat3_cast(a.rotation);
   const glm::dmat3 other = glm::mat3_cast(b.rotation);
-  double widest = -INFINITY;
+  double widest = -HUGE_VAL;
   const auto along = [&](DVec3 axis) {
     if (Squared(axis) < 1e-12) return;
     const double gap = std::abs(glm::dot(b.center - a.center, axis)) -

@@ -42,7 +42,7 @@ std::shared_ptr<WorldHost> WorldHost::Start(WorldSeed seed, HostThreads threads,
   std::shared_ptr<WorldHost> host(new WorldHost(std::move(seed), threads, storage));
   host->strand_.Post([host, continues] {
     if (host->stored()) {
-      const auto listener = [weak = std::weak_ptr(host)](Journal::Progress progress) {
+      const auto listener = [weak = std::weak_ptr(host)](const Journal::Progress& progress) {
         const std::shared_ptr<WorldHost> self = weak.lock();
         if (self) self->strand_.Dispatch([=] { self->OnStored(progress); });
       };
@@ -223,6 +223,7 @@ void WorldHost::AwaitTick() {
 void WorldHost::RunTick() {
   const WallClock::time_point start = WallClock::now();
   std::vector<Result<BatchResult>> results;
+  results.reserve(queue_.size());
   for (Submission& submission : queue_) results.push_back(Apply(std::move(submission.batch)));
   std::shared_ptr<Frame> frame = frames_.Take();
   if (const Status ran = simulation_.Step(*frame); !ran) return StopReplay(ran.error().message);

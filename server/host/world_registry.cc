@@ -53,8 +53,7 @@ void WorldRegistry::Establish(WorldSeed seed, bool replace, const WorldHost::Cal
     if (!host) return done(host);
     return OnceStored(**host, [=, this](const Status& stored) {
       if (stored || (*host)->status().trouble.empty()) return done(host);
-      const Error failure = stored.error();
-      Delete(name, [=](const Result<Tick>& /*either way*/) { done(Failure(failure)); });
+      Delete(name, [=](const Result<Tick>& /*either way*/) { done(Failure(stored.error())); });
     });
   }
 

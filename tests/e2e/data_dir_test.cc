@@ -110,7 +110,7 @@ TEST_F(DataDir, DamageOrANewerFormatIsRefusedByNameAndNothingIsOverwritten) {
   Edit(asset_file_, [](std::string& bytes) { bytes += "PSD"; });  // Not even this is mended.
   for (const fs::path& file : {world_file_, asset_file_}) {
     for (const auto& [offset, cause] : {std::pair{size_t{500}, "is damaged"}, {4, "in format 3"}}) {
-      const auto flip = [offset = offset](std::string& bytes) { bytes[offset] ^= 2; };
+      const auto flip = [at = offset](std::string& bytes) { bytes[at] ^= 2; };
       Edit(file, flip);
       const auto before = Contents();
       for (const Exit& exit : {TryToStart(), Posectl({"verify", data_})}) {

@@ -120,7 +120,7 @@ void ExpectLockedFeetToSlideNoMoreThanCaptured(const std::shared_ptr<const Chara
     stage.Run(1);
     const matching::Matcher& matcher = stage.actor().stack().matching()->matcher;
     const auto [clip, time] = matcher.place();
-    const auto in_take = [&, clip = clip](Time at) {
+    const auto in_take = [&](Time at) {
       return SamplePose(character->skeleton(), database.clips()[clip].animation()->baked(),
                         std::max(at, Time::zero()));
     };
