@@ -24,12 +24,16 @@ namespace {
 // How long calls get to finish. A reader that has stalled takes all of it, and so does an idle
 // client that does not answer gRPC's farewell.
 constexpr std::chrono::seconds kDrainTime{2};
+// Before that, for calls over WebSockets.
+constexpr std::chrono::seconds kHttpDrainTime{1};
 
 // gRPC cannot cancel a write that is stuck in the socket of a frozen client, nor an import under
 // way. Waiting for them would outlast the time that a supervisor allows before it kills.
-void DrainOrExit(RpcServer& server) {
-  const std::future<void> drained =
-      std::async(std::launch::async, [&] { server.Drain(kDrainTime); });
+void DrainOrExit(RpcServer& server, HttpServer* http) {
+  const std::future<void> drained = std::async(std::launch::async, [&] {
+    if (http != nullptr) http->Drain(kHttpDrainTime);
+    server.Drain(kDrainTime);
+  });
   if (drained.wait_for(2 * kDrainTime) == std::future_status::ready) return;
   spdlog::warn("stopped, with calls that could not be cancelled");
   std::_Exit(EXIT_SUCCESS);
@@ -84,13 +88,19 @@ Status RunDaemon(const DaemonOptions& options) {
   StopSignal stop;
   const auto server = POSED_TRY(
       RpcServer::Start(options.listen, {assets, worlds, broadcasts, workers, loader, threads}));
+  std::unique_ptr<HttpServer> http;
+  if (!options.http.listen.empty()) {
+    http = POSED_TRY(HttpServer::Start(options.http, workers, server->InProcessChannel(),
+                                       RpcServer::kMaxRequestBytes));
+    spdlog::info("viewer on http://{}/", http->address());
+  }
   spdlog::info("listening on {}", server->address());
 
   spdlog::info("draining on signal {}", stop.Wait());
   server->StopServing();
   director.reset();
   worlds.CloseAll();
-  DrainOrExit(*server);
+  DrainOrExit(*server, http.get());
   spdlog::info("stopped");
   return {};
 }

@@ -26,11 +26,42 @@ int Run(int argc, char** argv) {
   const auto is_a_number = [](const std::string& text) {
     return std::isnan(std::stod(text)) ? "not a number" : "";
   };
+  const auto names = [](const char* what) {
+    return [what](const std::string& text) {
+      return text.empty() ? std::string("names no ") + what : "";
+    };
+  };
+  CLI::Option* http =
+      app.add_option("--http", options.http.listen, "Where to serve the viewer and its WebSocket")
+          ->type_name("HOST:PORT")
+          ->check(names("address"));
+  app.add_option("--viewer-dir", options.http.viewer_dir,
+                 "Serve the viewer from this folder, in place of the installed one")
+      ->type_name("DIR")
+      ->check(names("folder"))
+      ->needs(http);
+  app.add_option("--http-host", options.http.hosts,
+                 "Answer to this name too, besides localhost and IP addresses. May be repeated")
+      ->type_name("NAME")
+      ->allow_extra_args(false)
+      ->needs(http);
+  app.add_option("--http-origin", options.http.origins,
+                 "Let pages from this origin make calls. May be repeated")
+      ->type_name("URL")
+      ->allow_extra_args(false)
+      ->needs(http);
+  app.add_option("--http-timeout", options.http.timeout,
+                 "Close an HTTP connection or a WebSocket that has been silent for this long")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.1, 86'400.0))
+      ->check(is_a_number)
+      ->needs(http)
+      ->capture_default_str();
   CLI::Option* data_dir =
       app.add_option("--data-dir", options.data_dir,
                      "Keep assets and worlds in a folder, so that they outlive the process")
           ->type_name("DIR")
-          ->check([](const std::string& text) { return text.empty() ? "names no folder" : ""; });
+          ->check(names("folder"));
   app.add_flag("--sync", options.sync, "Acknowledge nothing that a power failure could take back")
       ->needs(data_dir);
   app.add_option("--recording-mb", options.recording_mb, "The disk that each world's past may take")

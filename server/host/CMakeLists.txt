@@ -1,6 +1,6 @@
 posed_library(host
-  SOURCES event_log.cc executor.cc frame_pool.cc outbox.cc simulation.cc tick_schedule.cc
-          world_host.cc world_host_step.cc world_registry.cc world_seed.cc
+  SOURCES address.cc event_log.cc executor.cc frame_pool.cc outbox.cc simulation.cc
+          tick_schedule.cc world_host.cc world_host_step.cc world_registry.cc world_seed.cc
   PUBLIC posed::record
   PRIVATE Boost::headers spdlog::spdlog Threads::Threads)
 

@@ -26,6 +26,7 @@ ThreadPool::~ThreadPool() { Join(); }
 
 void ThreadPool::Post(Task task) { asio::post(state_->pool, std::move(task)); }
 void ThreadPool::Join() { state_->pool.join(); }
+asio::thread_pool& ThreadPool::context() { return state_->pool; }
 
 // Asio's own strand runs a task in place only on the threads of its pool.
 struct Strand::State : std::enable_shared_from_this<State> {
@@ -63,7 +64,7 @@ struct Strand::State : std::enable_shared_from_this<State> {
   bool busy = false;
 };
 
-Strand::Strand(ThreadPool& pool) : state_(std::make_shared<State>(pool.state_->pool)) {}
+Strand::Strand(ThreadPool& pool) : state_(std::make_shared<State>(pool.context())) {}
 Strand::~Strand() = default;
 
 void Strand::Post(Task task) {

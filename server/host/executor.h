@@ -1,10 +1,14 @@
-// The little of Asio that the daemon uses. Its headers stay in one file.
+// The little of Asio that the daemon uses. Its headers stay in one file, and the HTTP server's.
 
 #pragma once
 
 #include <chrono>
 #include <functional>
 #include <memory>
+
+namespace boost::asio {
+class thread_pool;
+}  // namespace boost::asio
 
 namespace posed {
 
@@ -21,8 +25,10 @@ class ThreadPool {
   // Waits until no task or timer is left, and ends the threads.
   void Join();
 
+  // For sockets, whose handlers then run on these threads.
+  boost::asio::thread_pool& context();
+
  private:
-  friend class Strand;
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -1,6 +1,5 @@
 #include "server/rpc/rpc_server.h"
 
-#include <charconv>
 #include <vector>
 
 #include <absl/synchronization/mutex.h>
@@ -12,24 +11,13 @@
 #include <grpcpp/server_builder.h>
 #include <spdlog/spdlog.h>
 
+#include "server/host/address.h"
 #include "server/rpc/services.h"
 
 namespace posed {
 namespace {
 
-constexpr int kMaxRequestBytes = 64 << 20;
 constexpr int kKeepaliveMilliseconds = 60'000;
-
-Result<std::string> HostOf(const std::string& address) {
-  const size_t colon = address.rfind(':');
-  const char* end = address.data() + address.size();
-  uint16_t port = 0;
-  if (colon != std::string::npos && colon > 0) {
-    const auto [stop, error] = std::from_chars(address.data() + colon + 1, end, port);
-    if (error == std::errc() && stop == end) return address.substr(0, colon);
-  }
-  return Invalid("cannot listen on {}: an address is HOST:PORT", Quoted(address));
-}
 
 void LogForGrpc(gpr_log_func_args* entry) { spdlog::debug("gRPC: {}", Printable(entry->message)); }
 
@@ -43,7 +31,7 @@ struct RpcServer::State {
 
 Result<std::unique_ptr<RpcServer>> RpcServer::Start(const std::string& listen, Backend backend) {
   auto state = std::make_unique<State>();
-  state->address.host = POSED_TRY(HostOf(listen));
+  state->address.host = POSED_TRY(ParseListenAddress(listen)).host;
   state->services.push_back(MakeAssetService(backend));
   state->services.push_back(MakeClipService(backend));
   state->services.push_back(MakeDaemonService(backend));
@@ -83,6 +71,12 @@ RpcServer::RpcServer(std::unique_ptr<State> state) : state_(std::move(state)) {}
 RpcServer::~RpcServer() = default;
 
 std::string RpcServer::address() const { return state_->address.ToString(); }
+
+std::shared_ptr<grpc::Channel> RpcServer::InProcessChannel() {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);  // The services bound their own replies.
+  return state_->server->InProcessChannel(arguments);
+}
 
 void RpcServer::StopServing() { state_->server->GetHealthCheckService()->Shutdown(); }
 

@@ -6,6 +6,10 @@
 #include "server/host/world_registry.h"
 #include "server/store/asset_store.h"
 
+namespace grpc {
+class Channel;
+}  // namespace grpc
+
 namespace posed {
 
 class Broadcasts;
@@ -23,11 +27,16 @@ struct Backend {
 // The gRPC services, with health and reflection.
 class RpcServer {
  public:
+  static constexpr int kMaxRequestBytes = 64 << 20;
+
   // `listen` is HOST:PORT. Port 0 takes a free one.
   static Result<std::unique_ptr<RpcServer>> Start(const std::string& listen, Backend backend);
   ~RpcServer();
 
   std::string address() const;
+
+  // Reaches the services with no socket. It must not outlive this.
+  std::shared_ptr<grpc::Channel> InProcessChannel();
 
   // Reports NOT_SERVING to health checks.
   void StopServing();

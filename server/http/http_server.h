@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/core/result.h"
+#include "server/host/executor.h"
+
+namespace grpc {
+class Channel;
+}  // namespace grpc
+
+namespace posed {
+
+struct HttpOptions {
+  std::string listen;      // HOST:PORT. Port 0 takes a free one.
+  std::string viewer_dir;  // The installed one, if empty.
+  // What Host and Origin may be, besides what is safe anywhere.
+  std::vector<std::string> hosts;
+  std::vector<std::string> origins;
+  double timeout = 30;  // Seconds for a request, a response, or a sign of life on a WebSocket.
+};
+
+// Serves the viewer's files, and at /rpc carries calls from WebSockets to a gRPC channel.
+class HttpServer {
+ public:
+  static Result<std::unique_ptr<HttpServer>> Start(const HttpOptions& options, ThreadPool& pool,
+                                                   std::shared_ptr<grpc::Channel> channel,
+                                                   size_t max_message_bytes);
+  ~HttpServer();
+
+  std::string address() const;
+
+  // Takes no new connections, and closes each WebSocket once its calls have ended. After `grace` it
+  // cuts off the rest. When it returns, nothing of it is left on the pool or the channel.
+  void Drain(std::chrono::milliseconds grace);
+
+ private:
+  struct State;
+  explicit HttpServer(std::unique_ptr<State> state);
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace posed
