@@ -128,7 +128,7 @@ function readSlots(reader: BitReader, parents: Int32Array): Slot[] {
     const translationStep = readStep(reader, 'a translation step', Math.fround(1e20));
     const scaleShift = reader.bits(8);
     if (scaleShift > MAX_SCALE_SHIFT) {
-      throw new DecodeError(`a scale shift is ${scaleShift}, and may be at most ${MAX_SCALE_SHIFT}`);
+      throw new DecodeError(`a scale shift is ${scaleShift}, which is over ${MAX_SCALE_SHIFT}`);
     }
     return { joint, rotationStep, translationStep, scaleShift };
   });
