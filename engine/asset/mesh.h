@@ -52,6 +52,7 @@ struct MeshDefinition {
   std::vector<Triangle> triangles{};
   std::variant<Attachment, SkinWeights> rigging{};
   std::vector<MorphTarget> morphs{};
+  std::array<float, 4> color{1, 1, 1, 1};  // Linear red, green, blue and alpha, from 0 to 1.
 };
 
 // Checked, immutable triangles on a skeleton, which any number of actors and threads can share.
@@ -68,6 +69,7 @@ class Mesh {
   std::span<const Triangle> triangles() const { return definition_.triangles; }
   const std::variant<Attachment, SkinWeights>& rigging() const { return definition_.rigging; }
   std::span<const MorphTarget> morphs() const { return definition_.morphs; }
+  const std::array<float, 4>& color() const { return definition_.color; }
 
  private:
   Mesh(std::shared_ptr<const Skeleton> skeleton, MeshDefinition definition)

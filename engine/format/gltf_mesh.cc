@@ -1,5 +1,7 @@
 #include "engine/format/gltf_mesh.h"
 
+#include <algorithm>
+
 #include "engine/format/gltf_primitive.h"
 #include "engine/format/gltf_skeleton.h"
 #include "engine/format/labels.h"
@@ -31,6 +33,15 @@ Status FixMorphs(const Json& weights, MeshDefinition& mesh) {
   }
   mesh.morphs.clear();
   return {};
+}
+
+Result<std::array<float, 4>> ReadBaseColor(const Document& document, const Json& primitive) {
+  std::array<float, 4> color{1, 1, 1, 1};
+  if (!primitive["material"].present()) return color;
+  const Json material = POSED_TRY(document.Follow(primitive["material"], "materials"));
+  POSED_TRY(material["pbrMetallicRoughness"]["baseColorFactor"].Numbers(color));
+  for (float& part : color) part = std::clamp(part, 0.0F, 1.0F);
+  return color;
 }
 
 // In the file's own unit and axes. It has no triangles if the primitive is skipped.
@@ -76,6 +87,12 @@ Result<std::vector<std::shared_ptr<const Mesh>>> ReadMeshes(
       MeshDefinition mesh = POSED_TRY(ReadOnNode(reader, primitive, skin, attachments[index]));
       if (mesh.triangles.empty()) continue;
       mesh.name = count == 1 ? name : fmt::format("{}.{}", name, i);
+      if (const auto color = ReadBaseColor(document, primitive)) {
+        mesh.color = *color;
+      } else {
+        warnings.Add(primitive.place(), "its material cannot be read, so it is white: {}",
+                     color.error().message);
+      }
       POSED_TRY(is_joint ? TieMorphs(primitive, skeleton->curves_of(joint), mesh)
                          : FixMorphs((node["weights"].present() ? node : json)["weights"], mesh));
       Convert(mesh, basis);

@@ -34,29 +34,29 @@ Result<Model> FindModel(const FileSet& set) {
   return model;
 }
 
-Status AddMeshes(const FileSet& set, const ImportOptions& options, MeshedAsset& asset) {
+}  // namespace
+
+Result<std::vector<std::shared_ptr<const Mesh>>> ImportMeshes(
+    const FileSet& set, const ImportOptions& options,
+    const std::shared_ptr<const Skeleton>& skeleton, std::vector<std::string>& warnings) try {
   Model model = POSED_TRY(FindModel(set));
   if (format::Detect(model.path, set.files.at(model.path)) != format::Kind::kGltf) return {};
   model.basis.scale *= options.scale;
-  format::Warnings warnings;
-  asset.meshes =
-      POSED_TRY(Within(model.place, gltf::ReadMeshes(set, model.path, asset.source.skeleton,
-                                                     model.basis, warnings)));
-  for (const std::string& line : warnings.Lines()) {
-    asset.source.warnings.push_back(fmt::format("{}: {}", model.place, line));
+  format::Warnings found;
+  auto meshes = POSED_TRY(
+      Within(model.place, gltf::ReadMeshes(set, model.path, skeleton, model.basis, found)));
+  for (const std::string& line : found.Lines()) {
+    warnings.push_back(fmt::format("{}: {}", model.place, line));
   }
-  return {};
+  return meshes;
+} catch (const std::bad_alloc&) {
+  return OverLimit("{}: there is not enough memory for its meshes", Printable(set.main));
 }
-
-}  // namespace
 
 Result<MeshedAsset> ImportWithMeshes(const FileSet& set, const ImportOptions& options) {
   MeshedAsset asset{POSED_TRY(Import(set, options))};
-  try {
-    POSED_TRY(AddMeshes(set, options, asset));
-  } catch (const std::bad_alloc&) {
-    return OverLimit("{}: there is not enough memory for its meshes", Printable(set.main));
-  }
+  asset.meshes =
+      POSED_TRY(ImportMeshes(set, options, asset.source.skeleton, asset.source.warnings));
   return asset;
 }
 

@@ -1,5 +1,5 @@
 posed_library(rpc
-  SOURCES asset_service.cc clip_queries.cc clip_service.cc daemon_service.cc
+  SOURCES asset_service.cc clip_queries.cc clip_service.cc daemon_service.cc mesh_reactor.cc
           recording_service.cc rpc_server.cc stepping.cc stream_service.cc subscribe_reactor.cc
           subscription_messages.cc upload.cc world_messages.cc world_service.cc
   PUBLIC posed::store posed::stream

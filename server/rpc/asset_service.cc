@@ -2,6 +2,7 @@
 #include "posed/v1/asset_service.grpc.pb.h"
 #include "proto/convert/assets.h"
 #include "proto/convert/poses.h"
+#include "server/rpc/mesh_reactor.h"
 #include "server/rpc/paging.h"
 #include "server/rpc/services.h"
 #include "server/rpc/upload.h"
@@ -42,9 +43,10 @@ class UploadReactor final : public grpc::ServerReadReactor<v1::UploadAssetReques
     // A stream that breaks off looks like one that ends, and half a BVH file would import.
     if (context_.IsCancelled()) return Fail(ErrorCode::kAborted, "the upload was cancelled");
     POSED_TRY(upload_.CheckComplete());
-    const auto character =
+    const LoadedAsset loaded =
         POSED_TRY(LoadAsset(backend_.assets, upload_.name(), upload_.files(), upload_.options()));
-    Report(*character, response_);
+    Report(*loaded.character, response_);
+    for (const std::string& text : loaded.mesh_warnings) response_.add_warnings(Printable(text));
     return {};
   }
 
@@ -106,6 +108,13 @@ class AssetService final : public v1::AssetService::CallbackService {
       convert::Write(*character, *response);
       return {};
     });
+  }
+
+  grpc::ServerWriteReactor<v1::GetMeshResponse>* GetMesh(
+      Context* /*context*/, const v1::GetMeshRequest* request) override {
+    const auto character = Find(request->name(), request->version());
+    if (!character) return NewMeshReactor(Failure(character.error()));
+    return NewMeshReactor(assets_.AppearanceOf(**character));
   }
 
   Reactor* ListAssets(Context* context, const v1::ListAssetsRequest* request,

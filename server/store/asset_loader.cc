@@ -10,6 +10,7 @@
 #include "engine/core/text.h"
 #include "engine/format/character.h"
 #include "engine/format/detect.h"
+#include "engine/format/mesh_import.h"
 
 namespace posed {
 namespace {
@@ -57,6 +58,17 @@ Status LoadFile(AssetStore& store, const fs::path& file, std::set<fs::path>& use
   return {};
 }
 
+// Null if the files have no meshes.
+Result<std::shared_ptr<const Appearance>> LoadAppearance(const FileSet& files,
+                                                         const ImportOptions& options,
+                                                         LoadedAsset& asset) {
+  const auto meshes = POSED_TRY(ImportMeshes(
+      files, options, asset.character->skeleton().shared_from_this(), asset.mesh_warnings));
+  if (meshes.empty()) return nullptr;
+  return std::make_shared<const Appearance>(
+      POSED_TRY(Within(Printable(files.main), MakeAppearance(meshes))));
+}
+
 bool IsYaml(const fs::path& file) {
   return format::KindByExtension(file.native()) == format::Kind::kCharacter;
 }
@@ -72,16 +84,21 @@ Character::Progress LogProgress(std::string_view asset) {
   };
 }
 
-Result<std::shared_ptr<const Character>> LoadAsset(AssetStore& store, const std::string& name,
-                                                   const FileSet& files,
-                                                   const ImportOptions& options) {
+Result<LoadedAsset> LoadAsset(AssetStore& store, const std::string& name, const FileSet& files,
+                              const ImportOptions& options) {
   SourceAsset source = POSED_TRY(Import(files, options));
-  auto character = POSED_TRY(Character::Create(name, std::move(source), LogProgress(name)));
-  POSED_TRY(store.Put(character));
-  for (const std::string& warning : character->warnings()) {
-    spdlog::warn("asset {}: {}", Quoted(character->name()), Printable(warning));
+  LoadedAsset loaded{POSED_TRY(Character::Create(name, std::move(source), LogProgress(name)))};
+  const auto appearance = LoadAppearance(files, options, loaded);
+  if (!appearance) {
+    loaded.mesh_warnings.push_back(appearance.error().message + "; the meshes are left out");
   }
-  return character;
+  POSED_TRY(store.Put(loaded.character, appearance.value_or(nullptr)));
+  for (const auto& warnings : {loaded.character->warnings(), loaded.mesh_warnings}) {
+    for (const std::string& warning : warnings) {
+      spdlog::warn("asset {}: {}", Quoted(name), Printable(warning));
+    }
+  }
+  return loaded;
 }
 
 Status LoadFolder(AssetStore& store, const fs::path& folder) {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "engine/format/import.h"
 #include "server/store/asset_store.h"
@@ -13,10 +14,15 @@ namespace posed {
 // Says nothing of work that is over in a moment.
 Character::Progress LogProgress(std::string_view asset);
 
-// A failure leaves the store as it was.
-Result<std::shared_ptr<const Character>> LoadAsset(AssetStore& store, const std::string& name,
-                                                   const FileSet& files,
-                                                   const ImportOptions& options);
+struct LoadedAsset {
+  std::shared_ptr<const Character> character;
+  // Not among the character's own, which go into recordings.
+  std::vector<std::string> mesh_warnings{};
+};
+
+// A failure leaves the store as it was. Meshes that cannot be read are left out, with a warning.
+Result<LoadedAsset> LoadAsset(AssetStore& store, const std::string& name, const FileSet& files,
+                              const ImportOptions& options);
 
 // Makes an asset of each file under `folder` that can be imported, named for the file, unless a
 // character file uses it. One that fails is logged and passed over.

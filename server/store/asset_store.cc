@@ -25,12 +25,27 @@ Result<std::shared_ptr<const Character>> AssetStore::Find(std::string_view name,
   return NotFound("there is no version {:016x} of asset {}", version, Quoted(name));
 }
 
-Status AssetStore::Put(const std::shared_ptr<const Character>& character) {
+std::shared_ptr<const Appearance> AssetStore::AppearanceOf(const Character& character) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = looks_.find(KeyOf(character));
+  return found == looks_.end() ? nullptr : found->second.appearance;
+}
+
+Status AssetStore::Put(const std::shared_ptr<const Character>& character,
+                       std::shared_ptr<const Appearance> appearance) {
   const std::scoped_lock lock(change_mutex_);
   Library library = *this->library();
-  library[character->name()] = character;
+  std::shared_ptr<const Character>& entry = library[character->name()];
+  if (!appearance && entry && &entry->skeleton() == &character->skeleton()) {
+    appearance = AppearanceOf(*entry);
+  }
+  entry = character;
   if (library.size() > kMaxAssets) return OverLimit("a daemon holds at most {} assets", kMaxAssets);
-  if (keeper_ != nullptr) POSED_TRY(keeper_->Keep(*character));
+  if (keeper_ != nullptr) POSED_TRY(keeper_->Keep(*character, appearance));
+  {
+    const std::scoped_lock reading(mutex_);
+    looks_[KeyOf(*character)] = {character->skeleton().weak_from_this(), std::move(appearance)};
+  }
   Remember(character);
   Publish(std::move(library));
   spdlog::info("asset {} is at version {:016x}: {} joints, {} clips", Quoted(character->name()),
@@ -58,6 +73,10 @@ record::AssetsAtHand AssetStore::AtHand() {
   return {library(), [this](const auto& character) { Remember(character); }};
 }
 
+AssetStore::LookKey AssetStore::KeyOf(const Character& character) {
+  return {character.name(), character.skeleton().hash()};
+}
+
 void AssetStore::Remember(const std::shared_ptr<const Character>& character) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(versions_, [](const auto& version) { return version.second.expired(); });
@@ -71,6 +90,8 @@ void AssetStore::Publish(Library library) {
     library_ = next;
   }
   on_change_(next);
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(looks_, [](const auto& look) { return look.second.skeleton.expired(); });
 }
 
 }  // namespace posed

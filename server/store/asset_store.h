@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/asset/appearance.h"
 #include "engine/record/parts.h"
 
 namespace posed {
@@ -15,7 +16,9 @@ namespace posed {
 class AssetKeeper {
  public:
   virtual ~AssetKeeper() = default;
-  virtual Status Keep(const Character& character) = 0;
+  // `appearance` may be null.
+  virtual Status Keep(const Character& character,
+                      const std::shared_ptr<const Appearance>& appearance) = 0;
   virtual Status Discard(const std::string& name) = 0;
 };
 
@@ -36,8 +39,13 @@ class AssetStore {
   // A version that has been replaced is found for as long as something still uses it.
   Result<std::shared_ptr<const Character>> Find(std::string_view name, uint64_t version) const;
 
-  // Adds it, or replaces its namesake.
-  Status Put(const std::shared_ptr<const Character>& character);
+  // That of the last asset to be put with the same name and an equal skeleton, or null. So an old
+  // version has one, and so has an asset out of a recording.
+  std::shared_ptr<const Appearance> AppearanceOf(const Character& character) const;
+
+  // Adds it, or replaces its namesake. An edit of that keeps its appearance, and needs none here.
+  Status Put(const std::shared_ptr<const Character>& character,
+             std::shared_ptr<const Appearance> appearance = nullptr);
 
   Status Remove(std::string_view name);
 
@@ -48,6 +56,13 @@ class AssetStore {
   record::AssetsAtHand AtHand();
 
  private:
+  struct Look {
+    std::weak_ptr<const Skeleton> skeleton;  // Which the edits of an asset share.
+    std::shared_ptr<const Appearance> appearance;
+  };
+  using LookKey = std::pair<std::string, uint64_t>;  // An asset's name, and its skeleton's hash.
+
+  static LookKey KeyOf(const Character& character);
   void Remember(const std::shared_ptr<const Character>& character);
   void Publish(Library library);
 
@@ -57,6 +72,7 @@ class AssetStore {
   mutable std::mutex mutex_;
   std::shared_ptr<const Library> library_ = std::make_shared<Library>();
   std::multimap<std::string, std::weak_ptr<const Character>, std::less<>> versions_;
+  std::map<LookKey, Look> looks_;
 };
 
 }  // namespace posed

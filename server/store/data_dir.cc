@@ -29,8 +29,10 @@ Result<Ending> RecoverAsset(const record::DataFolder& folder, const std::string&
   if (character->name() != name) {
     return Invalid("{}: it holds asset {}; give it that name", place, Quoted(character->name()));
   }
+  auto appearance =
+      POSED_TRY(Within(place, record::ReadAppearance(file.bytes, character->skeleton())));
   if (file.torn_bytes > 0) spdlog::warn("{}", file.TornWarning());
-  POSED_TRY(assets.Put(character));
+  POSED_TRY(assets.Put(character, std::move(appearance)));
   return Ending{file.path, file.bytes.size()};
 }
 
@@ -98,26 +100,38 @@ void DataDir::Remove(const std::string& name, std::function<void(Status)> done) 
       [path = folder_.worlds() / name, done = std::move(done)] { done(RemoveAtOnce(path)); });
 }
 
-Status DataDir::Keep(const Character& character) {
-  const Status kept = Append(character, asset_files_[character.name()]);
+Status DataDir::Keep(const Character& character,
+                     const std::shared_ptr<const Appearance>& appearance) {
+  const Status kept = Append(character, appearance, asset_files_[character.name()]);
   if (!kept) asset_files_.erase(character.name());  // Its writer has parts that the file lacks.
   return Within(fmt::format("asset {} is not changed", Quoted(character.name())), kept);
 }
 
+Status DataDir::AssetFile::Add(const Character& character,
+                               const std::shared_ptr<const Appearance>& look, std::string& bytes) {
+  if (!look) return record::AppendAsset(character, parts, bytes);
+  if (look != appearance.lock()) {
+    appearance_id = POSED_TRY(record::AppendAppearance(*look, bytes));
+    appearance = look;
+  }
+  return record::AppendAsset(character, parts, bytes, appearance_id);
+}
+
 // Old versions pile up in a file until they take as much room as the asset did.
-Status DataDir::Append(const Character& character, AssetFile& known) {
+Status DataDir::Append(const Character& character,
+                       const std::shared_ptr<const Appearance>& appearance, AssetFile& known) {
   const fs::path path = folder_.AssetFile(character.name());
   std::string bytes;
   if (known.whole_bytes > 0) {
     File file = POSED_TRY(File::Open(path, O_WRONLY));
-    POSED_TRY(record::AppendAsset(character, known.parts, bytes));
+    POSED_TRY(known.Add(character, appearance, bytes));
     if (file.size() + bytes.size() <= 2 * known.whole_bytes) {
       return file.Append(bytes, settings_.sync);
     }
     known = {};
     bytes.clear();
   }
-  POSED_TRY(record::AppendAsset(character, known.parts, bytes));
+  POSED_TRY(known.Add(character, appearance, bytes));
   known.whole_bytes = POSED_TRY(File::Publish(path, bytes)).size();
   return {};
 }

@@ -29,7 +29,8 @@ class DataDir final : public Storage, public AssetKeeper {
                                  Journal::Listener listener) override;
   void Remove(const std::string& name, std::function<void(Status)> done) override;
 
-  Status Keep(const Character& character) override;
+  Status Keep(const Character& character,
+              const std::shared_ptr<const Appearance>& appearance) override;
   Status Discard(const std::string& name) override;
 
  private:
@@ -37,6 +38,12 @@ class DataDir final : public Storage, public AssetKeeper {
   struct AssetFile {
     record::PartWriter parts;
     uint64_t whole_bytes = 0;
+    std::weak_ptr<const Appearance> appearance;  // The last that was written,
+    record::PartId appearance_id{};              // and its part.
+
+    // Appends to `bytes` what the file lacks.
+    Status Add(const Character& character, const std::shared_ptr<const Appearance>& look,
+               std::string& bytes);
   };
 
   // A name always has the same thread, which keeps a world's removal ahead of its successor.
@@ -48,7 +55,8 @@ class DataDir final : public Storage, public AssetKeeper {
       : folder_(std::move(folder)), settings_(settings), lock_(std::move(lock)) {}
 
   ThreadPool& ThreadOf(const std::string& world);
-  Status Append(const Character& character, AssetFile& known);
+  Status Append(const Character& character, const std::shared_ptr<const Appearance>& appearance,
+                AssetFile& known);
 
   const record::DataFolder folder_;
   const DiskSettings settings_;

@@ -55,6 +55,9 @@ class Verifier {
     const auto asset = file ? Within(Printable(path.string()), record::ReadAsset(file->bytes))
                             : Failure(file.error());
     if (!asset) return Fault(path, asset.error());
+    const auto meshes =
+        Within(Printable(path.string()), record::ReadAppearance(file->bytes, (*asset)->skeleton()));
+    if (!meshes) return Fault(path, meshes.error());
     if (file->torn_bytes > 0) PrintWarning(file->TornWarning());
     items_.push_back(
         Json::Object({{"path", path.string()}, {"ok", true}, {"asset", (*asset)->name()}}));
