@@ -23,6 +23,7 @@ struct WatchOptions {
   std::optional<double> seconds;
   uint64_t frames = 0;  // Zero is no limit, here and below.
   uint32_t rate = 0;
+  std::optional<std::string> caption;
 };
 
 // Labels are not worth freezing the picture for.
@@ -88,7 +89,16 @@ Feed::State Follow(const Context& context, const WatchOptions& arguments, Feed& 
       if (!screen) screen.emplace();
       const std::string status = fmt::format(" {}  {}  Ctrl-C to quit", Printable(arguments.world),
                                              StatusLine(now, rates));
-      screen->Draw(view.Render(*now.latest, LastLines(reader, history), status, SizeOf(stdout)));
+      TerminalSize size = SizeOf(stdout);
+      const bool captioned = arguments.caption && size.rows > 1;
+      if (captioned) --size.rows;
+      std::vector<std::string> lines =
+          view.Render(*now.latest, LastLines(reader, history), status, size);
+      if (captioned) {
+        const std::string text = " " + Printable(*arguments.caption);
+        lines.push_back(fmt::format("\x1b[1m{}\x1b[m", Clipped(text, size.columns - 1)));
+      }
+      screen->Draw(lines);
     }
   }
 }
@@ -161,6 +171,8 @@ void AddWatchCommand(Command program) {
                    "Stop after this many frames");
   command.Optional("--rate HZ", Whole(arguments.rate, 1, 1000),
                    "At most this many frames a second (default: every tick)");
+  command.Optional("--caption TEXT", Text(arguments.caption),
+                   "A line to keep under the picture, on a terminal");
 }
 
 }  // namespace posed::cli
