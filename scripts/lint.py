@@ -27,10 +27,13 @@ BUILD = ROOT / "build/release"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "posed/clang-tidy"
 CACHE_LIFETIME_SECONDS = 30 * 24 * 3600
 
-FOREIGN_FOLDERS = {".cache", ".git", ".venv", "__pycache__", "build", "node_modules"}
+FOREIGN_FOLDERS = {
+    ".cache", ".git", ".venv", "__pycache__", "build", "dist", "generated", "node_modules"}
 
 CLANG_FORMAT = ["clang-format-19"]
 CLANG_TIDY = ["clang-tidy-19", "--quiet", "-p", str(BUILD)]
+ESLINT = [str(ROOT / "node_modules/.bin/eslint"), "--max-warnings=0", "--no-warn-ignored"]
+TSC = [str(ROOT / "node_modules/.bin/tsc"), "--strict", "--noEmit", "--project"]
 
 
 @dataclass(frozen=True)
@@ -170,10 +173,18 @@ def units_to_check(files: list[Path], units: dict[Path, Unit]) -> list[Unit]:
     return chosen
 
 
+def typescript_projects(files: list[Path]) -> list[Path]:
+    """Returns the tsconfig.json of each workspace that holds one of the files. Tests have none."""
+    return sorted({config for path in files for folder in path.parents
+                   if folder.is_relative_to(ROOT / "client")
+                   and (config := folder / "tsconfig.json").exists()})
+
+
 def plan(files: list[Path], jobs: int) -> list[Callable[[], str]]:
     """Returns the checks that the files need, the slowest first."""
     cpp = [path for path in files if path.suffix in (".cc", ".h")]
     python = [path for path in files if path.suffix == ".py"]
+    scripts = [path for path in files if path.suffix in (".ts", ".js", ".mjs")]
     units = scan_units(jobs) if cpp else {}
     chosen = units_to_check(cpp, units)
     stale = sorted((u for u in chosen if not passed_before(u)), key=lambda u: -len(u.inputs))
@@ -183,6 +194,8 @@ def plan(files: list[Path], jobs: int) -> list[Callable[[], str]]:
                for path in cpp if path.suffix == ".cc" and path not in units]
     return [
         *(functools.partial(tidy, unit) for unit in stale),
+        lambda: run(ESLINT, scripts),
+        *(functools.partial(run, TSC, [project]) for project in typescript_projects(scripts)),
         lambda: run(["mypy", "--strict", f"--cache-dir={CACHE.parent}/mypy"], python),
         lambda: run(["flake8", "--max-line-length=100"], python),
         lambda: run([*CLANG_FORMAT, "--dry-run", "--Werror"], formatted(files)),
