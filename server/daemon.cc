@@ -34,7 +34,9 @@ void DrainOrExit(RpcServer& server, HttpServer* http) {
     if (http != nullptr) http->Drain(kHttpDrainTime);
     server.Drain(kDrainTime);
   });
-  if (drained.wait_for(2 * kDrainTime) == std::future_status::ready) return;
+  const auto patience =
+      2 * kDrainTime + (http != nullptr ? kHttpDrainTime : std::chrono::seconds());
+  if (drained.wait_for(patience) == std::future_status::ready) return;
   spdlog::warn("stopped, with calls that could not be cancelled");
   std::_Exit(EXIT_SUCCESS);
 }

@@ -52,6 +52,10 @@ class Bridge::Call final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc
     StartCall();
   }
 
+  // The in-process transport would keep a call whose service ended it before its client finished,
+  // for as long as the channel lives.
+  ~Call() override { context_.TryCancel(); }
+
   Status Write(const std::string& message) {
     if (finished_) return Invalid("call {} has a message after its finish", id_);
     // The service would never take it, and it would hold up the whole socket.

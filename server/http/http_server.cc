@@ -70,7 +70,8 @@ class Member {
 // The members that are alive. Any thread may use it.
 class Roster {
  public:
-  // Its member's first field, so that the socket is gone by the time that the seat is free.
+  // Its member's first field, so that the socket is gone by the time that the seat is free. It
+  // passes with the socket from a Connection to a BridgeSocket.
   class Seat {
    public:
     explicit Seat(Roster& roster) : roster_(roster) {}
@@ -130,8 +131,8 @@ class BridgeSocket final : public Member,
                            public Bridge::Socket,
                            public std::enable_shared_from_this<BridgeSocket> {
  public:
-  BridgeSocket(Roster& roster, const Service& service, tcp::socket socket)
-      : seat_(roster), stream_(std::move(socket)), bridge_(service.channel) {
+  BridgeSocket(std::unique_ptr<Roster::Seat> seat, const Service& service, tcp::socket socket)
+      : seat_(std::move(seat)), stream_(std::move(socket)), bridge_(service.channel) {
     stream_.binary(true);
     stream_.auto_fragment(false);
     stream_.read_message_max(service.max_message_bytes);
@@ -144,7 +145,7 @@ class BridgeSocket final : public Member,
   }
 
   void Start(const Request& upgrade) {
-    seat_.Take(shared_from_this());
+    seat_->Take(shared_from_this());
     stream_.async_accept(upgrade, [this, self = shared_from_this()](IoError error) {
       if (error || phase_ == Phase::kClosed) return Cut();
       phase_ = Phase::kOpen;
@@ -222,7 +223,7 @@ class BridgeSocket final : public Member,
     stream_.next_layer().close(ignored);
   }
 
-  Roster::Seat seat_;
+  std::unique_ptr<Roster::Seat> seat_;
   websocket::stream<tcp::socket, /*deflateSupported=*/false> stream_;
   beast::flat_buffer input_;
   Bridge bridge_;
@@ -236,14 +237,14 @@ class BridgeSocket final : public Member,
 class Connection final : public Member, public std::enable_shared_from_this<Connection> {
  public:
   Connection(Roster& roster, const Service& service, tcp::socket socket)
-      : seat_(roster),
+      : seat_(std::make_unique<Roster::Seat>(roster)),
         service_(service),
         strand_(socket.get_executor()),
         stream_(std::move(socket)) {}
 
   void Start() {
+    seat_->Take(shared_from_this());
     asio::post(strand_, [self = shared_from_this()] { self->Read(); });
-    seat_.Take(shared_from_this());
   }
 
   // Nothing is lost with a file, so it does not wait.
@@ -305,7 +306,7 @@ class Connection final : public Member, public std::enable_shared_from_this<Conn
     if (input_.size() > 0) {
       return Refuse(http::status::bad_request, "a WebSocket must wait for its handshake's reply");
     }
-    std::make_shared<BridgeSocket>(seat_.roster(), service_, stream_.release_socket())
+    std::make_shared<BridgeSocket>(std::move(seat_), service_, stream_.release_socket())
         ->Start(request);
   }
 
@@ -348,7 +349,7 @@ class Connection final : public Member, public std::enable_shared_from_this<Conn
                             });
   }
 
-  Roster::Seat seat_;
+  std::unique_ptr<Roster::Seat> seat_;
   const Service& service_;
   const asio::any_io_executor strand_;  // The stream loses its own to a WebSocket.
   beast::tcp_stream stream_;
