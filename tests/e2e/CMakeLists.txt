@@ -10,3 +10,9 @@ posed_test(authority
 target_compile_definitions(authority_test PRIVATE POSED_GAME_SERVER="$<TARGET_FILE:game_server>"
   POSED_STORED_FOLDERS="${PROJECT_SOURCE_DIR}/tests/stored")
 add_dependencies(authority_test game_server posed posectl)
+
+posed_test(http
+  SOURCES bridge_test.cc fixture.cc http_test.cc mesh_test.cc web_client.cc
+  LIBRARIES posed::client posed::format posed::pose)
+target_compile_definitions(http_test PRIVATE POSED_DAEMON="$<TARGET_FILE:posed>")
+add_dependencies(http_test posed posectl)
