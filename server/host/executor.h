@@ -7,7 +7,7 @@
 #include <memory>
 
 namespace boost::asio {
-class thread_pool;
+class thread_pool;  // NOLINT(readability-identifier-naming)
 }  // namespace boost::asio
 
 namespace posed {
