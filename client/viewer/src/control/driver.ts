@@ -9,6 +9,8 @@ const LONGEST_STEP_SECONDS = 0.1;
 
 interface Drive {
   subject: Subject;
+  /** Parameters and intents hold, so they need no repeating. */
+  lastSent?: string;
   readonly steering: Steering;
   readonly send: (actions: Action[]) => void;
 }
@@ -42,6 +44,8 @@ export class Driver {
 
   private send(drive: Drive, stick: Stick, view: Vector3, seconds: number): void {
     const actions = drive.steering.actions(drive.subject, stick, view, seconds);
-    if (actions.length > 0) drive.send(actions);
+    const sent = JSON.stringify(actions);
+    if (actions.length > 0 && sent !== drive.lastSent) drive.send(actions);
+    drive.lastSent = sent;
   }
 }

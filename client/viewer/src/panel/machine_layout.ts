@@ -79,8 +79,10 @@ function leavesOf(machine: MachineInfo): string[] {
 
 function ranksOf(machine: MachineInfo, links: Link[]): string[][] {
   const leaves = leavesOf(machine);
-  const ranks = [[machine.states[machine.defaultState].path]];
-  if (links.some(({ from }) => from === ANY)) ranks[0].push(ANY);
+  const start = machine.states[machine.defaultState].path;
+  const any = links.some(({ from }) => from === ANY) ? [ANY] : [];
+  // A layer's machine is often only off and on, which takes no more than a row.
+  const ranks = [[...new Set([start, ...(leaves.length <= 2 ? leaves : []), ...any])]];
   const placed = new Set(ranks[0]);
   while (leaves.some((leaf) => !placed.has(leaf))) {
     const above = ranks[ranks.length - 1];

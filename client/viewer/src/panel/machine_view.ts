@@ -6,6 +6,8 @@ import { ANY, type Edge, layOut, type Node, NODE_HEIGHT } from './machine_layout
 const WIDTH = 300;
 /** A larger machine would be a tangle, and only its live state is named. */
 const MOST_STATES = 64;
+/** With more, those that the live state cannot take are faint. */
+const DENSE_EDGES = 10;
 /** How far an edge bows to its right, which parts it from the one that comes back. */
 const BOW = 9;
 const ARROW = 6;
@@ -53,7 +55,7 @@ export class MachineView {
     for (const node of nodes) this.nodes.set(node, drawNode(node));
     return svg(
       'svg',
-      { viewBox: `0 0 ${WIDTH} ${height}` },
+      { viewBox: `0 0 ${WIDTH} ${height}`, class: edges.length > DENSE_EDGES ? 'dense' : '' },
       ...this.edges.values(),
       ...this.nodes.values(),
     );

@@ -17,7 +17,9 @@ import { toQuaternion, toVector, UP } from '../geometry.js';
 import { fixedPaint, GeometryBuilder, type Paint, TINTED } from './geometry_builder.js';
 import { originOf, type Rig } from './rig.js';
 
-const SIDES = 10;
+const SIDES = 12;
+/** Fitted capsules meet with equal radii, and make ragged seams unless they narrow. */
+const FITTED_TAPER = 0.7;
 /** 1 would give an ellipsoid, and 0 sharp corners. */
 const BOX_ROUNDNESS = 0.45;
 /** Of the rig's size. */
@@ -36,7 +38,7 @@ export function solidBody(
 ): InstancedBufferGeometry {
   const builder = new GeometryBuilder();
   for (const { joint, shape, tags } of hitboxes) {
-    const solid = shape && solidOf(shape);
+    const solid = shape && solidOf(shape, fitted ? FITTED_TAPER : 1);
     if (!solid) continue;
     builder.solid(
       joint,
@@ -87,14 +89,19 @@ export function cloth(rig: Rig, garment: GarmentInfo): InstancedBufferGeometry {
   return builder.build();
 }
 
-function solidOf({ kind }: Shape): BufferGeometry | undefined {
+function solidOf({ kind }: Shape, taper: number): BufferGeometry | undefined {
   switch (kind.case) {
     case 'sphere':
-      return new SphereGeometry(kind.value.radius, SIDES + 4, SIDES).translate(
+      return new SphereGeometry(kind.value.radius, SIDES + 4, SIDES - 2).translate(
         ...toVector(kind.value.center).toArray(),
       );
     case 'capsule':
-      return capsule(toVector(kind.value.start), toVector(kind.value.end), kind.value.radius);
+      return capsule(
+        toVector(kind.value.start),
+        toVector(kind.value.end),
+        kind.value.radius,
+        taper,
+      );
     case 'box':
       return roundedBox().applyMatrix4(
         new Matrix4().compose(
@@ -108,9 +115,17 @@ function solidOf({ kind }: Shape): BufferGeometry | undefined {
   }
 }
 
-function capsule(start: Vector3, end: Vector3, radius: number): BufferGeometry {
+/** `taper` is the share of the radius that is left at the end. */
+function capsule(start: Vector3, end: Vector3, radius: number, taper: number): BufferGeometry {
   const axis = end.clone().sub(start);
-  return new CapsuleGeometry(radius, axis.length(), 3, SIDES)
+  const geometry = new CapsuleGeometry(radius, axis.length(), 3, SIDES);
+  const { position } = geometry.attributes;
+  const endCenter = new Vector3(0, axis.length() / 2, 0);
+  for (let i = 0; i < position.count; ++i) {
+    const vertex = new Vector3().fromBufferAttribute(position, i);
+    if (vertex.y > 0) position.setXYZ(i, ...vertex.lerp(endCenter, 1 - taper).toArray());
+  }
+  return geometry
     .applyQuaternion(new Quaternion().setFromUnitVectors(UP, axis.normalize()))
     .translate(...start.clone().lerp(end, 0.5).toArray());
 }
@@ -148,6 +163,6 @@ function addBones(builder: GeometryBuilder, rig: Rig): void {
     builder.solid(joint, new SphereGeometry(1.5 * radiusAt(joint), SIDES, 6), EXTREMITY);
     if (parent === undefined) return;
     const end = originOf(rig.rest[joint]).applyMatrix4(rig.rest[parent].clone().invert());
-    builder.solid(parent, capsule(new Vector3(), end, radiusAt(parent)), TINTED);
+    builder.solid(parent, capsule(new Vector3(), end, radiusAt(parent), FITTED_TAPER), TINTED);
   });
 }

@@ -15,12 +15,13 @@ import {
 } from 'three';
 
 import type { GetAssetResponse } from '../../generated/posed/v1/asset_service_pb.js';
+import { UP } from '../geometry.js';
 import type { Figure } from '../world/moment.js';
 import { cloth, solidBody } from './body.js';
 import { litMaterial, type Shading, shadowMaterial, wireMaterial } from './crowd_material.js';
 import type { Layer } from './layers.js';
 import { PoseTexture } from './pose_texture.js';
-import { placementOf, type Rig } from './rig.js';
+import { originOf, placementOf, type Rig } from './rig.js';
 import type { Skin } from './skin.js';
 import { boneLines, hitboxLines, jointPoints, socketAxes } from './wires.js';
 
@@ -51,6 +52,9 @@ export class Crowd {
   private readonly parts = new Map<Drawable, Layer>();
   private readonly bones: [number, number][];
   private readonly bodyJoints: number[];
+  /** At rest and at a scale of 1: the body's longest side, and its middle above its joints'. */
+  private readonly size: number;
+  private readonly lift: number;
   /** Those in the last picture, by row. */
   private drawn: Figure[] = [];
 
@@ -63,6 +67,12 @@ export class Crowd {
     this.bones = rig.bones();
     this.bodyJoints =
       this.bones.length > 0 ? [...new Set(this.bones.flat())] : [...rig.parents.keys()];
+    const ofJoints = new Box3().setFromPoints(
+      this.bodyJoints.map((joint) => originOf(rig.rest[joint])),
+    );
+    const whole = ofJoints.clone().union(skin?.box ?? ofJoints);
+    this.size = Math.max(rig.size, ...whole.getSize(point));
+    this.lift = whole.getCenter(point).y - ofJoints.getCenter(point).y;
     this.poses = new PoseTexture(rig.parents.length + (skin?.bindings.length ?? 0));
 
     if (skin) {
@@ -75,9 +85,9 @@ export class Crowd {
     }
     const wire = wireMaterial(this.poses.uniforms);
     this.add('hitboxes', new LineSegments(hitboxLines(hitboxes), wire), 2);
-    this.add('skeletons', new LineSegments(boneLines(rig), wire), 2);
-    this.add('skeletons', new Points(jointPoints(rig), wire), 2);
-    this.add('sockets', new LineSegments(socketAxes(rig, graph?.sockets ?? []), wire), 2);
+    this.add('skeletons', new LineSegments(boneLines(rig), wire), 3);
+    this.add('skeletons', new Points(jointPoints(rig), wire), 3);
+    this.add('sockets', new LineSegments(socketAxes(rig, graph?.sockets ?? []), wire), 4);
   }
 
   /** Poses those of `figures` that the camera may see. */
@@ -103,7 +113,7 @@ export class Crowd {
   }
 
   heightOf(figure: Figure): number {
-    return Math.max(this.rig.size, this.skin?.size ?? 0) * figure.scale;
+    return this.size * figure.scale;
   }
 
   /** Where the last picture has each of an actor's joints, if it has the actor. */
@@ -143,7 +153,10 @@ export class Crowd {
     for (const joint of this.bodyJoints)
       box.expandByPoint(point.setFromMatrixPosition(joints[joint]));
     const radius = Math.max(this.heightOf(figure), ...box.getSize(point)) / 2;
-    return new Sphere(box.getCenter(new Vector3()), radius);
+    return new Sphere(
+      box.getCenter(new Vector3()).addScaledVector(UP, this.lift * figure.scale),
+      radius,
+    );
   }
 
   private write(row: number, figure: Figure, joints: readonly Matrix4[]): void {

@@ -95,8 +95,8 @@ const FRAGMENT = /* glsl */ `
       vec3 sun = vec3(0.78, 0.72, 0.62) * max(dot(normal, light), 0.0);
       float fill = 0.22 * max(dot(normal, toEye), 0.0);
       float edge = 1.0 - min(abs(dot(normal, toEye)), 1.0);
-      vec3 rim = vec3(0.08, 0.12, 0.2) * edge * edge * edge;
-      vec3 color = brightness * vColor * (around + sun + fill) + rim;
+      float rim = 0.3 * edge * edge * edge;
+      vec3 color = brightness * vColor * (around + sun + fill + rim);
       gl_FragColor = vec4(hazed(color, vWorld), 1.0);
     #endif
     #include <colorspace_fragment>

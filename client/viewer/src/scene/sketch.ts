@@ -27,7 +27,7 @@ class Stamps {
     this.mesh.setColorAt(0, new Color());
     this.mesh.count = 0;
     this.mesh.frustumCulled = false;
-    this.mesh.renderOrder = onTop ? 3 : 1;
+    this.mesh.renderOrder = onTop ? 5 : 1;
   }
 
   add(position: Vector3, rotation: Quaternion, scale: Vector3, color: number): void {

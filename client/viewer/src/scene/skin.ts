@@ -1,6 +1,7 @@
 // An asset's real meshes, joined into one geometry so that they take one call to draw.
 
 import {
+  Box3,
   BufferAttribute,
   BufferGeometry,
   Color,
@@ -18,7 +19,7 @@ import {
 import { fromAxes } from '../geometry.js';
 import type { Client } from '../rpc/client.js';
 import type { AssetId } from '../world/moment.js';
-import { extentOf, type Rig } from './rig.js';
+import type { Rig } from './rig.js';
 
 const INFLUENCES = 4;
 /** So many vertices of each mesh are enough to judge its size by. */
@@ -34,8 +35,8 @@ export interface Skin {
   /** Its vertices number the bindings on from the skeleton's last joint. */
   readonly geometry: InstancedBufferGeometry;
   readonly bindings: readonly Binding[];
-  /** The longest side of the box around it at rest. A large head reaches far beyond its joint. */
-  readonly size: number;
+  /** About the box around it at rest. A large head reaches far beyond its joint. */
+  readonly box: Box3;
 }
 
 interface Pieces {
@@ -62,8 +63,8 @@ export async function loadSkin(
   const geometry = new InstancedBufferGeometry().setIndex(index);
   for (const [name, attribute] of Object.entries(attributes))
     geometry.setAttribute(name, attribute);
-  const size = extentOf(parts.flatMap((part) => restSamples(part, palette)));
-  return { geometry, bindings: palette.bindings, size };
+  const box = new Box3().setFromPoints(parts.flatMap((part) => restSamples(part, palette)));
+  return { geometry, bindings: palette.bindings, box };
 }
 
 /** The bindings of all meshes. Those of one skin are the same in each, and are kept once. */

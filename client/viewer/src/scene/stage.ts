@@ -15,7 +15,7 @@ import { Sketch } from './sketch.js';
 
 /** How far away the camera starts, in radii of the actor that it looks at. */
 const LONE_RADII = 5.5;
-const CROWD_RADII = 8.5;
+const CROWD_RADII = 7.5;
 /** From the actor to the eye, when no crowd decides: in front, to its right and above. */
 const LONE_SIDE = new Vector3(-0.55, 0.3, 1);
 
@@ -85,7 +85,10 @@ export class Stage {
     const away = new Vector3();
     for (const { position } of figures.values()) away.add(subject.position).sub(position);
     side.add(away.projectOnPlane(UP).setLength(0.9)).setY(0).normalize().setY(LONE_SIDE.y);
-    this.orbit.frame(bounds, figures.size > 1 ? CROWD_RADII : LONE_RADII, side);
+    const alone = figures.size === 1;
+    // Looking at its head leaves room for those behind.
+    if (!alone) bounds.center.y += 0.7 * bounds.radius;
+    this.orbit.frame(bounds, alone ? LONE_RADII : CROWD_RADII, side);
     return true;
   }
 

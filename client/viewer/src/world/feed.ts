@@ -1,11 +1,11 @@
-import type { MessageInitShape } from '@bufbuild/protobuf';
+import { create, equals, type MessageInitShape } from '@bufbuild/protobuf';
 import { type Actor, DecodeError, Decoder } from '@posed/decoder';
 import { Quaternion, Vector3 } from 'three';
 
 import { StreamService } from '../../generated/posed/v1/stream_service_pb.js';
 import {
   Encoding,
-  type InterestSchema,
+  InterestSchema,
   type StreamFrame,
   type Subscribed,
   type SubscribeRequestSchema,
@@ -62,9 +62,17 @@ export class Feed {
     this.open();
   }
 
-  setInterest(interest: Interest): void {
+  /** It holds from the next tick on. For a world that may have none, `atOnce` subscribes again. */
+  setInterest(interest: Interest, atOnce: boolean): void {
+    const schema = InterestSchema;
+    if (equals(schema, create(schema, interest), create(schema, this.interest))) return;
     this.interest = interest;
-    this.stream?.send({ kind: { case: 'interest', value: interest } });
+    if (atOnce && this.stream) {
+      this.stream.cancel();
+      this.open();
+    } else {
+      this.stream?.send({ kind: { case: 'interest', value: interest } });
+    }
   }
 
   ping(): void {
@@ -99,7 +107,7 @@ export class Feed {
   }
 
   private reopenAfter(error: Error | undefined): void {
-    // A page in a hidden tab stops acknowledging, and the daemon then ends its stream.
+    // A tab that the browser has frozen stops acknowledging, and the daemon ends its stream.
     const passing = hasCode(error, Code.unavailable) || hasCode(error, Code.aborted);
     this.failure = passing ? undefined : error?.message;
     this.stream = undefined;

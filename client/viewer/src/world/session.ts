@@ -1,4 +1,4 @@
-import type { Ray, Vector3 } from 'three';
+import { MathUtils, type Ray, type Vector3 } from 'three';
 
 import type { QueryResult } from '../../generated/posed/v1/query_pb.js';
 import { RecordingService } from '../../generated/posed/v1/recording_service_pb.js';
@@ -20,7 +20,10 @@ const KEPT_SECONDS = 10;
 const LONGEST_BLEND_SECONDS = 0.25;
 /** Of a larger world, about so many actors around the camera's target are in view. */
 const MOST_ACTORS = 1000;
+/** Metres. The radius follows the crowd's density, unless it is within the slack of being right. */
 const FIRST_RADIUS = 20;
+const LARGEST_RADIUS = 2000;
+const RADIUS_SLACK = 0.1;
 
 /** The past as it was when the picture was paused. The world and its stream go on. */
 interface Hold {
@@ -165,8 +168,10 @@ export class Session {
   attend(center: Vector3, selected: bigint | undefined): void {
     const inView = this.tape.newest?.figures.size ?? 0;
     const growth = Math.sqrt(MOST_ACTORS / Math.max(inView, 1));
-    if (this.crowded) this.radius = Math.min(1e12, this.radius * Math.min(2, growth));
-    this.feed.setInterest(this.interest(center, selected));
+    if (this.crowded && Math.abs(growth - 1) > RADIUS_SLACK) {
+      this.radius = MathUtils.clamp(this.radius * Math.min(2, growth), 1, LARGEST_RADIUS);
+    }
+    this.feed.setInterest(this.interest(center, selected), this.crowded && !this.clocked);
     this.feed.ping();
     if (!this.hold) this.readings.forgetBefore(this.tape.oldest?.tick ?? 0);
   }
@@ -177,6 +182,11 @@ export class Session {
 
   get crowded(): boolean {
     return this.world.actorCount > MOST_ACTORS;
+  }
+
+  /** Its ticks come by themselves. */
+  private get clocked(): boolean {
+    return !(this.world.replay?.paused ?? this.world.stepped);
   }
 
   /** Zero is every tick: a step or a slowed replay should show each one. */
@@ -196,8 +206,8 @@ export class Session {
   }
 
   private present(nowSeconds: number): Moment | undefined {
-    const { stepped, replay, tickRate } = this.world;
-    if (!this.tape.newest || (replay?.paused ?? stepped)) return this.tape.newest;
+    const { replay, tickRate } = this.world;
+    if (!this.tape.newest || !this.clocked) return this.tape.newest;
     const tick = this.playhead.read(nowSeconds, tickRate * (replay?.speed ?? 1));
     return this.tape.at(tick, this.longestBlend);
   }
