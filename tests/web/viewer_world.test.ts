@@ -87,10 +87,13 @@ describe('the viewer', () => {
       1,
       (state) => Math.abs(parameter(state, 'velocity_z').number - 1.4) < 1e-6,
     );
+    await page.keyboard.press('Space');
     await page.keyboard.up('w');
     await server.stateWhen('steer', 1, (state) => parameter(state, 'velocity_z').number === 0);
+    await viewer.says('#mode', 'paused');
 
     await page.getByRole('button', { name: 'Start matching' }).click();
+    await viewer.says('#mode', 'live');
     await viewer.says('#panel', 'set its intent');
     await page.keyboard.down('s');
     // The camera starts in front of the actor, so towards the camera is towards +Z.

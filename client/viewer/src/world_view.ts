@@ -27,7 +27,7 @@ export class WorldView {
   picture: Picture | undefined;
 
   private readonly aside = byId('panel', HTMLElement);
-  private readonly driver = new Driver((actor) => (actions) => this.command(actor, actions));
+  private readonly driver = new Driver((actor) => this.takeCommand(actor));
   private panel: ActorPanel | undefined;
   private hit: Hit | undefined;
   private framed = false;
@@ -83,7 +83,7 @@ export class WorldView {
         new ActorPanel(
           figure.id,
           asset,
-          (...actions) => this.command(figure.id, actions),
+          (...actions) => this.takeCommand(figure.id)(actions),
           () => (this.selected = undefined),
         );
       fill(this.aside, this.panel?.element);
@@ -117,10 +117,11 @@ export class WorldView {
     fill(this.aside);
   }
 
-  private command(actor: bigint, actions: Action[]): void {
-    // Whoever gives a command wants to see what it does.
-    if (this.session.holding) this.session.setPaused(false);
-    command(this.client, this.session.world.name, actor, actions).catch(this.onError);
+  /** Whoever begins to command an actor wants to see what it does, so that ends a pause. */
+  private takeCommand(actor: bigint): (actions: Action[]) => void {
+    const { client, session, onError } = this;
+    if (session.holding) session.setPaused(false);
+    return (actions) => void command(client, session.world.name, actor, actions).catch(onError);
   }
 
   /** Only part of a large world is streamed, so the camera has to be told where to start. */

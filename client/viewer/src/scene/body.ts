@@ -24,6 +24,8 @@ const FITTED_TAPER = 0.7;
 const BOX_ROUNDNESS = 0.45;
 /** Of the rig's size. */
 const BONE_RADIUS = 0.015;
+/** The same. Only a garment's joints are kept out of the body, and a sheet cuts corners. */
+const CLOTH_CLEARANCE = 0.025;
 
 const EXTREMITY: Paint = { color: new Color(0.3, 0.32, 0.38), tint: 0.5 };
 const EXTREMITY_TAGS = ['hand', 'foot', 'neck'];
@@ -59,6 +61,7 @@ export function solidBody(
 export function cloth(rig: Rig, garment: GarmentInfo): InstancedBufferGeometry {
   const builder = new GeometryBuilder();
   const length = garment.joints.length / garment.chainCount;
+  const wearer = originOf(rig.rest[rig.parents[garment.joints[0]] ?? garment.joints[0]]);
   const ribbon = garment.chainCount === 1;
   const columns = ribbon ? 2 : garment.chainCount;
   const jointAt = (column: number, row: number): number =>
@@ -76,11 +79,15 @@ export function cloth(rig: Rig, garment: GarmentInfo): InstancedBufferGeometry {
         restAt(column, Math.max(row - 1, 0)),
       );
       const toJoint = rig.rest[jointAt(column, row)].clone().invert();
+      const normal = across.cross(down).normalize();
+      const outwards = Math.sign(restAt(column, row).sub(wearer).dot(normal));
       const here = builder.vertex(
         jointAt(column, row),
-        restAt(column, row).applyMatrix4(toJoint),
+        restAt(column, row)
+          .addScaledVector(normal, outwards * CLOTH_CLEARANCE * rig.size)
+          .applyMatrix4(toJoint),
         CLOTH,
-        across.cross(down).transformDirection(toJoint),
+        normal.transformDirection(toJoint),
       );
       if (column === 0 || row === 0) continue;
       builder.join(here - length - 1, here - 1, here, here - length - 1, here, here - length);
