@@ -48,6 +48,7 @@ export class WorldView {
   animate(nowSeconds: number, elapsed: number, stick: Stick | undefined): void {
     const moment = this.session.advance(nowSeconds);
     if (moment) this.aimCamera(moment, elapsed);
+    this.matchPanelToSelection();
     this.driver.update(this.subject(), stick, this.stage.orbit.ahead(), elapsed);
     if (moment && this.hit && Math.abs(moment.tick - this.hit.tick) > this.ticksIn(HIT_SECONDS)) {
       this.hit = undefined;
@@ -75,19 +76,6 @@ export class WorldView {
 
   updatePanel(): void {
     const { session } = this;
-    const figure = this.selectedFigure();
-    const asset = figure && this.stage.cast.crowdOf(figure)?.asset;
-    if (this.panel?.actor !== figure?.id || this.panel?.asset !== asset) {
-      this.panel =
-        asset &&
-        new ActorPanel(
-          figure.id,
-          asset,
-          (...actions) => this.takeCommand(figure.id)(actions),
-          () => (this.selected = undefined),
-        );
-      fill(this.aside, this.panel?.element);
-    }
     this.panel?.update({
       tick: session.shown?.tick ?? 0,
       tickRate: session.world.tickRate,
@@ -115,6 +103,25 @@ export class WorldView {
     this.driver.update(undefined, undefined, this.stage.orbit.ahead(), 0);
     this.session.close();
     fill(this.aside);
+  }
+
+  /** It changes the canvas's size, so it comes before a picture and not after. */
+  private matchPanelToSelection(): void {
+    const figure = this.selectedFigure();
+    const asset = figure && this.stage.cast.crowdOf(figure)?.asset;
+    if (this.panel?.actor !== figure?.id || this.panel?.asset !== asset) {
+      this.panel =
+        asset &&
+        new ActorPanel(
+          figure.id,
+          asset,
+          (...actions) => this.takeCommand(figure.id)(actions),
+          () => (this.selected = undefined),
+        );
+      fill(this.aside, this.panel?.element);
+      this.updatePanel();
+      this.stage.stale = true;
+    }
   }
 
   /** Whoever begins to command an actor wants to see what it does, so that ends a pause. */

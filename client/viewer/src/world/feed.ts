@@ -51,7 +51,7 @@ export class Feed {
   private unacknowledged = 0;
   private pingSentAt: number | undefined;
   private retryMs = FIRST_RETRY_MS;
-  private retry: number | undefined;
+  private retry: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly client: Client,
