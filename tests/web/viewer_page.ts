@@ -59,7 +59,9 @@ export class ViewerPage {
     page.on('pageerror', (error) => faults.push(error.stack ?? error.message));
     page.on('console', (message) => {
       // The browser reports each try at a daemon that is down.
-      const retry = /^WebSocket connection|net::ERR_CONNECTION_/.test(message.text());
+      const retry = /^WebSocket connection|net::ERR_(CONNECTION_|EMPTY_RESPONSE)/.test(
+        message.text(),
+      );
       if (message.type() === 'error' && !retry) faults.push(message.text());
     });
     page.on('request', (request) => {

@@ -57,10 +57,11 @@ export class Bridge {
   start(method: string, listener: CallListener, only?: Uint8Array): Call {
     const call = this.nextCall++;
     const write = (parts: MessageInitShape<typeof BridgeRequestSchema>): void => {
-      if (!this.listeners.has(call)) return;
+      // A socket that is closing takes nothing, and will soon end every call.
+      if (!this.listeners.has(call) || this.socket?.readyState !== WebSocket.OPEN) return;
       const request = create(BridgeRequestSchema, parts);
       request.call = call;
-      this.socket?.send(toBinary(BridgeRequestSchema, request));
+      this.socket.send(toBinary(BridgeRequestSchema, request));
     };
     this.listeners.set(call, listener);
     if (!this.connected)
