@@ -15,7 +15,8 @@ constexpr uint64_t kActorsInARow = 20;
 constexpr double kSpacing = 3;
 constexpr uint64_t kUsersActor = 1;
 constexpr uint64_t kSeed = 1;
-constexpr uint64_t kBeatsPerWhim = 20;  // On average, for each actor.
+constexpr Time kHistory = 30 * kSecond;  // So that a paused viewer can still be shot at.
+constexpr uint64_t kBeatsPerWhim = 20;   // On average, for each actor.
 
 constexpr uint64_t kBeatsPerErrand = 120;
 constexpr double kErrandLeg = 3;  // Seconds.
@@ -134,7 +135,7 @@ Batch Whims(uint64_t beat) {
 Result<std::unique_ptr<Director>> StartDemo(AssetStore& assets, WorldRegistry& worlds) {
   POSED_TRY(assets.Put(POSED_TRY(Character::Create("mannequin", MakeMannequin()))));
   const std::shared_ptr<WorldHost> world =
-      POSED_TRY(worlds.Create({.name = "demo", .ephemeral = true}));
+      POSED_TRY(worlds.Create({.name = "demo", .history = kHistory, .ephemeral = true}));
   const auto applied = std::make_shared<std::promise<Result<BatchResult>>>();
   world->Submit(Crowd(),
                 [applied](Result<BatchResult> result) { applied->set_value(std::move(result)); });

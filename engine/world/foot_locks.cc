@@ -5,14 +5,16 @@
 #include <limits>
 #include <utility>
 
+#include <glm/gtc/quaternion.hpp>
+
 #include "engine/pose/evaluator.h"
 
 namespace posed {
 namespace {
 
 // In rig sizes. A foot that would be further than this from its animation is dragged along.
-constexpr double kLeash = 0.2;
-constexpr double kDeepestSink = 0.1;
+constexpr double kLeash = 0.15;
+constexpr double kDeepestSink = 0.03;  // Any more looks like a crouch.
 // A foot that is let go is back once it is this near, and as slow in a second.
 constexpr double kHome = 1e-5;
 
