@@ -52,7 +52,10 @@ export class App {
     onLayers((layer, shown) => this.stage.show(layer, shown));
     onFiles((files) => void this.open(nameFiles(files), openFiles(this.client, files)));
     onClick(canvas, (x, y) => {
-      this.view?.click(x, y).then((result) => notices.setShot(result), this.report);
+      const { view } = this;
+      view?.click(x, y).then((result) => {
+        if (view === this.view) notices.setShot(result);
+      }, this.report);
     });
     addEventListener('hashchange', () => this.go(readAddress()));
   }
@@ -133,6 +136,7 @@ export class App {
     if (!this.view) return;
     this.view.close();
     this.view = undefined;
+    this.transport.update(undefined);
     this.stage.cast.clear();
     this.stage.stale = true;
     this.notices.setShot('');

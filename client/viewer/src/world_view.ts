@@ -109,7 +109,7 @@ export class WorldView {
   private matchPanelToSelection(): void {
     const figure = this.selectedFigure();
     const asset = figure && this.stage.cast.crowdOf(figure)?.asset;
-    if (this.panel?.actor !== figure?.id || this.panel?.asset !== asset) {
+    if (this.panel?.actor !== (asset && figure.id) || this.panel?.asset !== asset) {
       this.panel =
         asset &&
         new ActorPanel(

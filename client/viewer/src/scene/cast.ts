@@ -11,6 +11,8 @@ import { loadSkin } from './skin.js';
 
 /** Crowds that are out of the picture are kept, up to this many, for when they come back. */
 const MOST_IDLE = 8;
+/** A socket takes 128 calls at a time, and refuses any more. */
+const MOST_UNDER_WAY = 16;
 
 /** A crowd for each version of an asset, made when its first actor is seen. */
 export class Cast {
@@ -18,6 +20,8 @@ export class Cast {
   /** Has no crowd for one that is on its way, or that could not be had. */
   private readonly crowds = new Map<string, Crowd | undefined>();
   private underWay = 0;
+  /** A load that began before the last `clear` may bring what that was to be rid of. */
+  private clearings = 0;
 
   constructor(
     private readonly client: Client,
@@ -35,7 +39,8 @@ export class Cast {
 
   crowdOf({ asset }: Figure): Crowd | undefined {
     const key = `${asset.name}@${asset.version}`;
-    if (!this.crowds.has(key) && this.client.connected) void this.load(key, asset);
+    const canLoad = this.client.connected && this.underWay < MOST_UNDER_WAY;
+    if (canLoad && !this.crowds.has(key)) void this.load(key, asset);
     return this.crowds.get(key);
   }
 
@@ -56,6 +61,7 @@ export class Cast {
 
   /** Has every asset read again, since an upload can change its meshes and keep its version. */
   clear(): void {
+    ++this.clearings;
     for (const key of this.crowds.keys()) this.forget(key);
   }
 
@@ -67,6 +73,7 @@ export class Cast {
   private async load(key: string, id: AssetId): Promise<void> {
     this.crowds.set(key, undefined);
     ++this.underWay;
+    const { clearings } = this;
     try {
       const asset = await this.client.call(AssetService.method.getAsset, id);
       const rig = new Rig(asset.skeleton?.joints ?? []);
@@ -75,11 +82,12 @@ export class Cast {
         this.onError(new Error(`${id.name} is drawn without its meshes: ${messageOf(error)}`));
         return undefined;
       });
+      if (clearings !== this.clearings) return;
       const crowd = new Crowd(asset, rig, skin);
-      this.forget(key);
       this.crowds.set(key, crowd);
       this.group.add(crowd.group);
     } catch (error) {
+      if (clearings !== this.clearings) return;
       if (hasCode(error, Code.unavailable)) this.crowds.delete(key);
       else this.onError(error);
     } finally {

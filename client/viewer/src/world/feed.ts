@@ -110,6 +110,8 @@ export class Feed {
     // A tab that the browser has frozen stops acknowledging, and the daemon ends its stream.
     const passing = hasCode(error, Code.unavailable) || hasCode(error, Code.aborted);
     this.failure = passing ? undefined : error?.message;
+    // The world is back with less of its past than was seen, so the cursor would never be taken.
+    if (hasCode(error, Code.outOfRange)) this.endSequence = undefined;
     this.stream = undefined;
     this.roundTripMs = undefined;
     this.retry = setTimeout(() => this.open(), this.retryMs);
