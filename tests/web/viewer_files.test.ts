@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 
-import { flagGltf, gap, POST_BVH, Server, useBrowser } from './viewer_fixture.js';
+import { flagGltf, POST_BVH, Server, useBrowser } from './viewer_fixture.js';
 
 function isRed([red, green, blue]: number[]): boolean {
   return red > 100 && red > 1.5 * Math.max(green, blue);
@@ -21,18 +21,19 @@ describe('a dropped file', () => {
     await viewer.says('#empty', 'This daemon has no worlds');
     await viewer.drop(POST_BVH);
     const start = await viewer.showsPast(world, 0);
+    const [, middle] = await viewer.joints(1);
+    assert.ok(Math.abs(middle[1] - 0.8) < 0.01, `its middle is at ${middle}`);
+    await viewer.seesMove(1, 2, 0.2);
+
     await viewer.showsPast(world, start + 30);
     await viewer.page.getByRole('button', { name: 'Pause' }).click();
     const paused = Math.floor(await viewer.showsPast(world, start + 30));
-
-    const poses = [];
-    for (const tick of [paused - 20, paused]) {
-      await viewer.scrubTo(tick);
-      await viewer.shows(world, tick);
-      poses.push(await viewer.joints(1));
-    }
-    assert.ok(gap(poses[0], poses[1]) > 0.2, 'it stands still');
-    assert.ok(Math.abs(poses[0][1][1] - 0.8) < 0.01, `its middle is at ${poses[0][1]}`);
+    await viewer.scrubTo(paused - 20);
+    // Which tick can be had depends on the frames that were skipped, and on the history's reach.
+    await viewer.page.waitForFunction(
+      (tick) => (window.posed?.shown()?.tick ?? tick) < tick,
+      paused,
+    );
   });
 
   test('is drawn with its skinned mesh, and plays the clip that is chosen', async (t) => {
@@ -53,7 +54,8 @@ describe('a dropped file', () => {
     await viewer.page.getByLabel('Clip', { exact: true }).selectOption('lean');
     await viewer.says('.clip', /lean.*100%/);
     const { world } = await server.rpc.call('GetWorld', { name: 'dropped-flag' });
-    await viewer.showsPast('dropped-flag', Number(world.tick));
+    // A picture may be a blend with a frame from a quarter of a second before.
+    await viewer.showsPast('dropped-flag', Number(world.tick) + world.tickRate / 4);
     assert.deepEqual(await flagIsAt(), [false, true]);
   });
 

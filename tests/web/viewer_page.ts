@@ -30,6 +30,7 @@ export function launchBrowser(): Promise<Browser> {
     args: [
       '--use-angle=swiftshader',
       '--enable-unsafe-swiftshader',
+      '--disable-gpu-watchdog',
       '--disable-background-networking',
       '--disable-component-update',
       '--disable-sync',
@@ -102,6 +103,19 @@ export class ViewerPage {
     return Number(await found.jsonValue());
   }
 
+  /** Waits until the picture has a joint more than so many metres from where it is now. */
+  async seesMove(actor: number, joint: number, metres: number): Promise<void> {
+    const from = (await this.joints(actor))[joint];
+    await this.page.waitForFunction(
+      ({ actor, joint, metres, from }) => {
+        const now = window.posed?.joints(actor)?.[joint];
+        return now && Math.hypot(...now.map((x, axis) => x - from[axis])) > metres;
+      },
+      { actor, joint, metres, from },
+      POLLING,
+    );
+  }
+
   /** Waits until some element that a selector finds has this text in it. */
   async says(selector: string, text: string | RegExp): Promise<void> {
     await this.page.locator(selector, { hasText: text }).first().waitFor({ state: 'attached' });
@@ -114,13 +128,13 @@ export class ViewerPage {
   }
 
   async clickOn(point: Point): Promise<void> {
-    const { x, y } = await this.project(point);
+    const [{ x, y }] = await this.project([point]);
     await this.page.mouse.click(x, y);
   }
 
   /** The red, green and blue on the screen at each of some points of the world. */
   async colorsAt(points: Point[]): Promise<number[][]> {
-    const places = await Promise.all(points.map((point) => this.project(point)));
+    const places = await this.project(points);
     const png = [...(await this.page.screenshot())];
     return this.page.evaluate(
       async ({ png, places }) => {
@@ -161,7 +175,22 @@ export class ViewerPage {
     );
   }
 
-  private project(point: Point): Promise<{ x: number; y: number }> {
-    return this.page.evaluate((at) => window.posed!.project(at), point);
+  /** Waits for the camera to come to rest, since it glides after whoever is selected. */
+  private project(points: Point[]): Promise<{ x: number; y: number }[]> {
+    return this.page.evaluate(
+      async ({ points, patience }) => {
+        const deadline = performance.now() + patience;
+        let last = '';
+        while (performance.now() < deadline) {
+          await new Promise(requestAnimationFrame);
+          await new Promise(requestAnimationFrame);
+          const places = points.map((point) => window.posed!.project(point));
+          if (window.posed!.shown() && JSON.stringify(places) === last) return places;
+          last = JSON.stringify(places);
+        }
+        throw new Error('the camera never came to rest');
+      },
+      { points, patience: PATIENCE_MILLISECONDS },
+    );
   }
 }

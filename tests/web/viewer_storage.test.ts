@@ -77,6 +77,11 @@ describe('the viewer', () => {
       parts.push(data);
 
     const viewer = await open(t, server, 'world=match');
+    // The panel moves the button as it opens, which loses a click that is under way.
+    await viewer.says('#panel h2', 'Actor 1');
+    await viewer.page.getByRole('button', { name: 'Replay its recording' }).waitFor();
+    const slider = await viewer.page.getByLabel('Tick', { exact: true }).boundingBox();
+    assert.ok(slider!.width >= 50, `the slider is ${slider!.width} pixels long`);
     await viewer.page.getByRole('button', { name: 'Replay its recording' }).click();
     await viewer.shows('replay-match', 40);
     await viewer.drop({ name: 'final.rec', content: Buffer.concat(parts) });

@@ -115,8 +115,9 @@ describe('the viewer', () => {
     await viewer.says('#shot', /Hit actor 2 in head, .* at tick 1\./);
     await viewer.says('#panel h2', 'Actor 2');
 
-    await viewer.page.getByRole('button', { name: 'Play' }).click();
+    // Or the camera would follow the actor, and leave the point behind.
     await viewer.page.keyboard.press('Escape');
+    await viewer.page.getByRole('button', { name: 'Play' }).click();
     await viewer.shows('shot', 11);
     await viewer.clickOn([x, y + 0.08, z]);
     await viewer.says('#shot', 'Missed at tick 11.');
@@ -173,6 +174,17 @@ describe('the viewer', () => {
     await server.stage('large', crowd);
     const viewer = await open(t, server, 'world=large');
     await viewer.says('#panel h2', 'Actor 1');
-    await viewer.says('#stat-actors', /^\d{1,3} of 1,500$/);
+    await viewer.says('#stat-actors', /^[1-9]\d{0,2} of 1,500$/);
+  });
+
+  test('keeps the picture in its place however long the figures above it are', async (t) => {
+    const viewer = await open(t, server, 'world=none');
+    const tops = await viewer.page.evaluate(() =>
+      ['1', '12,345.6 of 12,345.6'].map((text) => {
+        for (const figure of document.querySelectorAll('#stats dd')) figure.textContent = text;
+        return document.querySelector('canvas')!.getBoundingClientRect().top;
+      }),
+    );
+    assert.equal(tops[0], tops[1]);
   });
 });
