@@ -30,6 +30,8 @@ CACHE_LIFETIME_SECONDS = 30 * 24 * 3600
 FOREIGN_FOLDERS = {
     ".cache", ".git", ".venv", "__pycache__", "build", "dist", "generated", "node_modules"}
 
+TYPE_DEFINITION = r"(?:struct|class|enum class|enum) (\w+)(?: final)?(?: :[^;]*)? \{"
+
 CLANG_FORMAT = ["clang-format-19"]
 CLANG_TIDY = ["clang-tidy-19", "--quiet", "-p", str(BUILD)]
 ESLINT = [str(ROOT / "node_modules/.bin/eslint"), "--max-warnings=0", "--no-warn-ignored"]
@@ -180,6 +182,24 @@ def typescript_projects(files: list[Path]) -> list[Path]:
                    and (config := folder / "tsconfig.json").exists()})
 
 
+def types_defined_twice(files: list[Path]) -> str:
+    """The linker takes two types of one name for one, and says nothing."""
+    homes: dict[str, Path] = {}
+    complaints = []
+    for path in files:
+        namespaces: list[str] = []  # An unnamed one is "".
+        for line in path.read_text().splitlines():
+            if opened := re.match(r"namespace ?([\w:]*) \{$", line):
+                namespaces.append(opened[1])
+            elif line.startswith("}  // namespace"):
+                del namespaces[-1:]
+            elif all(namespaces) and (defined := re.match(TYPE_DEFINITION, line)):
+                name = "::".join([*namespaces, defined[1]])
+                if homes.setdefault(name, path) != path:
+                    complaints.append(f"{path}: error: {name} is also defined in {homes[name]}")
+    return "\n".join(complaints)
+
+
 def plan(files: list[Path], jobs: int) -> list[Callable[[], str]]:
     """Returns the checks that the files need, the slowest first."""
     cpp = [path for path in files if path.suffix in (".cc", ".h")]
@@ -201,6 +221,7 @@ def plan(files: list[Path], jobs: int) -> list[Callable[[], str]]:
         lambda: run([*CLANG_FORMAT, "--dry-run", "--Werror"], formatted(files)),
         lambda: run(["shellcheck"], [path for path in files if is_shell_script(path)]),
         lambda: "\n".join(unbuilt),
+        lambda: types_defined_twice(cpp),
     ]
 
 

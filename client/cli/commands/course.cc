@@ -58,10 +58,10 @@ Result<v1::MatchingState> Spawn(const client::Client& client, const std::string&
   return POSED_TRY(GetActor(client, world, kActor)).state().matching();
 }
 
-Reading Read(const v1::GetActorResponse& reply) {
+CourseReading Read(const v1::GetActorResponse& reply) {
   const v1::Placement& placement = reply.actor().placement();
-  Reading reading{.position = convert::Read(placement.position()),
-                  .facing = DVec3(convert::Read(placement.rotation()) * kAxisZ)};
+  CourseReading reading{.position = convert::Read(placement.position()),
+                        .facing = DVec3(convert::Read(placement.rotation()) * kAxisZ)};
   for (const v1::FootState& foot : reply.state().matching().feet()) {
     reading.feet.push_back({foot.planted(), foot.clip_slide(), {}});
     for (const v1::Vec3& joint : foot.positions()) {
@@ -71,9 +71,9 @@ Reading Read(const v1::GetActorResponse& reply) {
   return reading;
 }
 
-Result<std::vector<Reading>> Drive(const client::Client& client, const std::string& world,
-                                   std::span<const Leg> legs) {
-  std::vector<Reading> readings;
+Result<std::vector<CourseReading>> Drive(const client::Client& client, const std::string& world,
+                                         std::span<const Leg> legs) {
+  std::vector<CourseReading> readings;
   Progress progress;
   v1::StepRequest step;
   step.set_world(world);
@@ -87,7 +87,7 @@ Result<std::vector<Reading>> Drive(const client::Client& client, const std::stri
       if (Interrupted()) return Fail(ErrorCode::kAborted, "interrupted");
       POSED_TRY(Answer(client.Step(step)));
       const v1::GetActorResponse reply = POSED_TRY(GetActor(client, world, kActor));
-      Reading& reading = readings.emplace_back(Read(reply));
+      CourseReading& reading = readings.emplace_back(Read(reply));
       reading.leg = leg;
       reading.time_in_leg = tick * kStep;
       const uint64_t count = reply.state().matching().switches();
@@ -103,7 +103,8 @@ Json WithErrors(Json object, const Errors& errors) {
       .Set("facing_error_degrees", errors.facing);
 }
 
-Json CourseJson(const v1::MatchingState& start, std::span<const Leg> legs, const Score& score) {
+Json CourseJson(const v1::MatchingState& start, std::span<const Leg> legs,
+                const CourseScore& score) {
   Json list = Json::Array();
   for (size_t i = 0; i < legs.size(); ++i) {
     list.Append(WithErrors(Json::Object({{"name", legs[i].name},
@@ -124,7 +125,8 @@ Json CourseJson(const v1::MatchingState& start, std::span<const Leg> legs, const
                     score.overall);
 }
 
-void PrintScore(const v1::MatchingState& start, std::span<const Leg> legs, const Score& score) {
+void PrintScore(const v1::MatchingState& start, std::span<const Leg> legs,
+                const CourseScore& score) {
   Table table{"LEG", ">SECONDS", ">SPEED", ">SPEED ERROR", ">VELOCITY ERROR", ">FACING ERROR"};
   const auto add = [&](std::vector<std::string> row, const Errors& errors) {
     row.insert(row.end(),
@@ -148,7 +150,7 @@ void PrintScore(const v1::MatchingState& start, std::span<const Leg> legs, const
       "The root's velocity changes by at most {} m/s on the {} ticks with a switch, and {} on "
       "the others.\nIn the last {} s the actor moves {} m.\n",
       Fixed(score.jolt_at_switches, 2), score.switches, Fixed(score.jolt_elsewhere, 2),
-      Short(Score::kRestSeconds), Short(score.final_drift));
+      Short(CourseScore::kRestSeconds), Short(score.final_drift));
 }
 
 Status RunCourse(const Context& context, const CourseOptions& arguments) {
@@ -162,10 +164,10 @@ Status RunCourse(const Context& context, const CourseOptions& arguments) {
   const v1::MatchingState start = POSED_TRY(Spawn(client, sandbox.name(), arguments));
 
   const std::vector<Leg> legs = MakeCourse(arguments.paces);
-  const std::vector<Reading> readings = POSED_TRY(Drive(client, sandbox.name(), legs));
+  const std::vector<CourseReading> readings = POSED_TRY(Drive(client, sandbox.name(), legs));
   if (arguments.plot)
     POSED_TRY(ReplaceFile(*arguments.plot, PlotCourse(legs, readings, kStep), false));
-  const Score score = Judge(legs, readings, kStep);
+  const CourseScore score = Judge(legs, readings, kStep);
   if (context.json) {
     Print(CourseJson(start, legs, score));
   } else {

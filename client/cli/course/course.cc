@@ -32,7 +32,7 @@ class MeanErrors {
 };
 
 // A foot that rolls has one joint that stays.
-double Slide(const Reading::Foot& before, const Reading::Foot& after) {
+double Slide(const CourseReading::Foot& before, const CourseReading::Foot& after) {
   double least = std::numeric_limits<double>::infinity();
   for (size_t i = 0; i < std::min(before.joints.size(), after.joints.size()); ++i) {
     least = std::min(least, glm::length(Level(after.joints[i] - before.joints[i])));
@@ -40,13 +40,13 @@ double Slide(const Reading::Foot& before, const Reading::Foot& after) {
   return least;
 }
 
-void JudgeFeet(std::span<const Reading> readings, double step, Score& score) {
+void JudgeFeet(std::span<const CourseReading> readings, double step, CourseScore& score) {
   double shown = 0;
   double captured = 0;
   int count = 0;
   for (size_t tick = 1; tick < readings.size(); ++tick) {
-    const std::vector<Reading::Foot>& before = readings[tick - 1].feet;
-    const std::vector<Reading::Foot>& after = readings[tick].feet;
+    const std::vector<CourseReading::Foot>& before = readings[tick - 1].feet;
+    const std::vector<CourseReading::Foot>& after = readings[tick].feet;
     for (size_t foot = 0; foot < std::min(before.size(), after.size()); ++foot) {
       if (!before[foot].planted || !after[foot].planted) continue;
       shown += Slide(before[foot], after[foot]) / step;
@@ -80,13 +80,13 @@ std::vector<Leg> MakeCourse(const Paces& paces) {
           ahead("stop", 6, 0, 180)};
 }
 
-Score Judge(std::span<const Leg> legs, std::span<const Reading> readings, double step) {
-  Score score;
+CourseScore Judge(std::span<const Leg> legs, std::span<const CourseReading> readings, double step) {
+  CourseScore score;
   MeanErrors overall;
   std::vector<MeanErrors> by_leg(legs.size());
   DVec3 last_velocity(0);
   for (size_t tick = 1; tick < readings.size(); ++tick) {
-    const Reading& now = readings[tick];
+    const CourseReading& now = readings[tick];
     const DVec3 velocity = Level(now.position - readings[tick - 1].position) / step;
     if (now.time_in_leg >= Errors::kGrace) {
       overall.Add(legs[now.leg], velocity, now.facing);
@@ -96,7 +96,7 @@ Score Judge(std::span<const Leg> legs, std::span<const Reading> readings, double
     jolt = std::max(jolt, glm::distance(velocity, last_velocity));
     last_velocity = velocity;
     score.switches += now.switched ? 1 : 0;
-    if (static_cast<double>(readings.size() - tick) * step <= Score::kRestSeconds) {
+    if (static_cast<double>(readings.size() - tick) * step <= CourseScore::kRestSeconds) {
       score.final_drift += glm::length(velocity) * step;
     }
   }

@@ -29,7 +29,7 @@ struct Leg {
 std::vector<Leg> MakeCourse(const Paces& paces);
 
 // The actor after one tick.
-struct Reading {
+struct CourseReading {
   struct Foot {
     bool planted = false;
     double clip_slide = 0;
@@ -53,7 +53,7 @@ struct Errors {
   double facing = 0;    // Degrees.
 };
 
-struct Score {
+struct CourseScore {
   Errors overall;
   std::vector<Errors> legs;
   int switches = 0;
@@ -69,6 +69,6 @@ struct Score {
 };
 
 // The readings are `step` seconds apart, and cover the course.
-Score Judge(std::span<const Leg> legs, std::span<const Reading> readings, double step);
+CourseScore Judge(std::span<const Leg> legs, std::span<const CourseReading> readings, double step);
 
 }  // namespace posed::cli

@@ -74,10 +74,10 @@ std::string Frame(const Panel& panel, std::string_view title) {
 Point FromAbove(DVec3 position) { return {-position.x, position.z}; }
 
 // A wanted leg starts where the actor was as it began, since intent holds no position.
-std::string Map(std::span<const Leg> legs, std::span<const Reading> readings) {
+std::string Map(std::span<const Leg> legs, std::span<const CourseReading> readings) {
   Line travelled;
   std::vector<Line> wanted;
-  for (const Reading& reading : readings) {
+  for (const CourseReading& reading : readings) {
     const Point here = travelled.emplace_back(FromAbove(reading.position));
     if (reading.leg < wanted.size()) continue;
     wanted.push_back(
@@ -102,13 +102,14 @@ std::string Map(std::span<const Leg> legs, std::span<const Reading> readings) {
   return svg;
 }
 
-std::string Charts(std::span<const Leg> legs, std::span<const Reading> readings, double step) {
+std::string Charts(std::span<const Leg> legs, std::span<const CourseReading> readings,
+                   double step) {
   Line wanted;
   Line speed;
   Line facing;
   double fastest = 1;
   for (size_t tick = 1; tick < readings.size(); ++tick) {
-    const Reading& now = readings[tick];
+    const CourseReading& now = readings[tick];
     const double time = static_cast<double>(tick) * step;
     wanted.emplace_back(time, glm::length(legs[now.leg].velocity));
     speed.emplace_back(time, glm::distance(now.position, readings[tick - 1].position) / step);
@@ -125,7 +126,8 @@ std::string Charts(std::span<const Leg> legs, std::span<const Reading> readings,
 
 }  // namespace
 
-std::string PlotCourse(std::span<const Leg> legs, std::span<const Reading> readings, double step) {
+std::string PlotCourse(std::span<const Leg> legs, std::span<const CourseReading> readings,
+                       double step) {
   return R"(<svg xmlns="http://www.w3.org/2000/svg" width="1200" height="640" )"
          R"(font-family="sans-serif" font-size="12">)"
          "\n"

@@ -8,6 +8,7 @@
 namespace posed::cli {
 
 // An SVG picture: the wanted and the travelled path from above, and speed and facing over time.
-std::string PlotCourse(std::span<const Leg> legs, std::span<const Reading> readings, double step);
+std::string PlotCourse(std::span<const Leg> legs, std::span<const CourseReading> readings,
+                       double step);
 
 }  // namespace posed::cli

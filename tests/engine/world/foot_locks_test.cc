@@ -48,8 +48,7 @@ TEST_F(FootLocksTest, APlantedFootStaysWhileTheBodyMovesAndGoesBackWhenLetGo) {
 TEST_F(FootLocksTest, AFootIsDraggedOnItsLeashAndTakenAlongByATeleport) {
   const DVec3 start = Ankle();
   Push(2, 40);
-  EXPECT_TRUE(Near(Ankle(), start + DVec3(2, 0, 0), 0.15 * 1.75));
-  EXPECT_FALSE(Near(Ankle(), start + DVec3(2, 0, 0), 0.1));
+  EXPECT_TRUE(Near(Ankle(), start + DVec3(2 - 0.15 * 1.75, 0, 0), 0.002));
   const DVec3 dragged = Ankle();
   Push(1000, 1);
   EXPECT_TRUE(Near(Ankle(), dragged + DVec3(1000, 0, 0), 0.02));
