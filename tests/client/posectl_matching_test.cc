@@ -139,7 +139,7 @@ TEST_F(PosectlMatching, LoadsACrowdOfMatchingActors) {
 
 TEST(CourseScore, IsWhatArithmeticGives) {
   const std::vector<cli::Leg> legs = {{"east", 4, {2, 0, 0}, kAxisX}};
-  std::vector<cli::Reading> readings;
+  std::vector<cli::CourseReading> readings;
   for (int tick = 0; tick <= 8; ++tick) {
     // It jumps in the first second, and then goes north at 1.5. Its heel stays half as far behind.
     const double north = 0.75 * tick + (tick > 0 ? 10 : 0);
@@ -151,7 +151,7 @@ TEST(CourseScore, IsWhatArithmeticGives) {
                         {{tick > 0, 0.25, {{0, 9.0 * tick, north / 2}, {0, 0, north}}}}});
   }
   readings[2].switched = true;
-  const cli::Score score = cli::Judge(legs, readings, 0.5);
+  const cli::CourseScore score = cli::Judge(legs, readings, 0.5);
   EXPECT_DOUBLE_EQ(score.overall.speed, 0.5);
   EXPECT_DOUBLE_EQ(score.overall.velocity, 2.5);
   EXPECT_NEAR(score.overall.facing, 90, 1e-9);
