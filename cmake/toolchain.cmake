@@ -15,6 +15,8 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 # Poses must be the same bit for bit on every machine, so a multiply and an add are never fused.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# Under clang, libstdc++ 12's own stable_sort trips this. g++ reports any real use.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(POSED_WERROR)
   add_compile_options(-Werror)
 endif()
