@@ -164,6 +164,19 @@ sockets:
   weapon: {joint: handslot.r}
   shield: {joint: handslot.l}
 
+# Fitted hitboxes follow the bones, and this knight's helmet and armour are far larger than those.
+hitboxes:
+  head: {joint: head, at: [0, 0.52, 0.05], radius: 0.62, tags: head}
+  body: {joint: spine, to: chest, radius: 0.38, tags: torso}
+  upperarm_l: {joint: upperarm.l, to: lowerarm.l, radius: 0.15, tags: [arm, left]}
+  lowerarm_l: {joint: lowerarm.l, to: hand.l, radius: 0.14, tags: [arm, left]}
+  upperarm_r: {joint: upperarm.r, to: lowerarm.r, radius: 0.15, tags: [arm, right]}
+  lowerarm_r: {joint: lowerarm.r, to: hand.r, radius: 0.14, tags: [arm, right]}
+  thigh_l: {joint: upperleg.l, to: lowerleg.l, radius: 0.13, tags: [leg, left]}
+  shin_l: {joint: lowerleg.l, to: foot.l, radius: 0.14, tags: [leg, left]}
+  thigh_r: {joint: upperleg.r, to: lowerleg.r, radius: 0.13, tags: [leg, right]}
+  shin_r: {joint: lowerleg.r, to: foot.r, radius: 0.14, tags: [leg, right]}
+
 # They do nothing until the game gives them a target: where the ankle is to be.
 ik_chains:
   foot_l: [upperleg.l, lowerleg.l, foot.l]
