@@ -1,5 +1,6 @@
 #include "server/http/gate.h"
 
+#include <absl/strings/ascii.h>
 #include <arpa/inet.h>
 
 #include "engine/core/text.h"
@@ -8,9 +9,7 @@ namespace posed {
 namespace {
 
 std::string LowerCase(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
+  return absl::AsciiStrToLower({text.data(), text.size()});
 }
 
 bool HasOnly(std::string_view text, std::string_view allowed) {
