@@ -21,6 +21,9 @@ if(POSED_WITH_GRPC)
   find_package(Protobuf REQUIRED) # Debian ships no config file for it.
   find_package(gRPC CONFIG REQUIRED)
   find_package(absl CONFIG REQUIRED)
+  find_package(OpenSSL REQUIRED)
+  find_package(cpp-jwt CONFIG REQUIRED)
+  pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 endif()
 
 if(POSED_BUILD_TESTS)

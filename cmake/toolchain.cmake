@@ -27,6 +27,9 @@ if(POSED_SANITIZE)
   add_link_options(-fsanitize=${POSED_SANITIZE})
 endif()
 
+# No path of the checkout gets into a program.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # Relative paths let every checkout on a machine share one cache.

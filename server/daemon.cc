@@ -12,6 +12,7 @@
 #include <tbb/info.h>
 
 #include "engine/pose/vector_target.h"
+#include "server/access/access.h"
 #include "server/demo.h"
 #include "server/rpc/rpc_server.h"
 #include "server/store/asset_loader.h"
@@ -63,6 +64,10 @@ Status RunDaemon(const DaemonOptions& options) {
   std::signal(SIGXFSZ, SIG_IGN);  // Nor is a limit on a file's size: the write fails.
   if (!options.vector_target.empty()) POSED_TRY(UseVectorTarget(options.vector_target));
 
+  std::vector<std::string> addresses{options.listen};
+  if (!options.http.listen.empty()) addresses.push_back(options.http.listen);
+  const std::unique_ptr<Access> access = POSED_TRY(Access::Open(options.access, addresses));
+
   const unsigned threads =
       options.threads != 0 ? options.threads : tbb::info::default_concurrency();
   const tbb::global_control tick_threads(tbb::global_control::max_allowed_parallelism, threads);
@@ -88,18 +93,23 @@ Status RunDaemon(const DaemonOptions& options) {
   if (data) POSED_TRY(data->Recover(assets, worlds));
 
   StopSignal stop;
-  const auto server = POSED_TRY(
-      RpcServer::Start(options.listen, {assets, worlds, broadcasts, workers, loader, threads}));
+  const auto server = POSED_TRY(RpcServer::Start(
+      options.listen, {*access, assets, worlds, broadcasts, workers, loader, threads}));
   std::unique_ptr<HttpServer> http;
   if (!options.http.listen.empty()) {
     http = POSED_TRY(HttpServer::Start(options.http, workers, server->InProcessChannel(),
-                                       RpcServer::kMaxRequestBytes));
+                                       RpcServer::kMaxRequestBytes, *access, {}));
     spdlog::info("viewer on http://{}/", http->address());
   }
   spdlog::info("listening on {}", server->address());
 
-  spdlog::info("draining on signal {}", stop.Wait());
-  server->StopServing();
+  const int signal = stop.Wait([&] {
+    const Status reloaded = access->Reload();
+    reloaded ? spdlog::info("certificates and keys are reloaded")
+             : spdlog::error("nothing is reloaded: {}", reloaded.error().message);
+  });
+  spdlog::info("draining on signal {}", signal);
+  server->SetReady(false);
   director.reset();
   worlds.CloseAll();
   DrainOrExit(*server, http.get());

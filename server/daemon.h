@@ -3,13 +3,15 @@
 #include <string>
 
 #include "engine/core/result.h"
+#include "server/access/access_options.h"
 #include "server/http/http_server.h"
 
 namespace posed {
 
 struct DaemonOptions {
   std::string listen = "127.0.0.1:7470";
-  HttpOptions http;    // Not served, if its address is empty.
+  HttpOptions http;  // Not served, if its address is empty.
+  AccessOptions access;
   std::string assets;  // A folder to load, if not empty.
   bool demo = false;
   std::string data_dir;  // Where to store assets and worlds, if not empty.

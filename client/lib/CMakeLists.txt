@@ -1,5 +1,5 @@
 posed_library(client
-  SOURCES actor.cc batch.cc batch_matching.cc batch_stack.cc client.cc connection.cc
+  SOURCES actor.cc batch.cc batch_matching.cc batch_stack.cc client.cc connection.cc dial.cc
           frame_joiner.cc inbox.cc interpolator.cc link.cc motion.cc pack_store.cc pose.cc rig.cc
           subscription.cc timing.cc view.cc watcher.cc
           draft_file.cc query.cc recording.cc step_call.cc stepper.cc

@@ -258,11 +258,11 @@ Result<v1::ListMarkersResponse> Client::ListMarkers(v1::ListMarkersRequest reque
 Watcher Client::Watch(const v1::WatchRequest& request) const { return {connection_, request}; }
 
 Subscription Client::Subscribe(v1::OpenSubscription open, const SubscribeOptions& options) const {
-  return {address(), {connection_, &connection_->packs()}, std::move(open), options};
+  return {connection_, std::move(open), options};
 }
 
 Stepper Client::OpenStepper(std::string world, const StepperOptions& options) const {
-  return {address(), std::move(world), options};
+  return {connection_, std::move(world), options};
 }
 
 Result<v1::GetDaemonResponse> Client::GetDaemon(const v1::GetDaemonRequest& request) const {

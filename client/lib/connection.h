@@ -7,7 +7,7 @@
 
 #include <grpcpp/channel.h>
 
-#include "client/lib/failure.h"
+#include "client/lib/dial.h"
 #include "posed/client/client.h"
 #include "posed/v1/asset_service.grpc.pb.h"
 #include "posed/v1/clip_service.grpc.pb.h"
@@ -18,14 +18,10 @@
 
 namespace posed::client {
 
+class PackStore;
+
 // Of a file that is sent in pieces.
 inline constexpr size_t kChunkBytes = size_t{1} << 20;
-
-// A channel with a socket of its own.
-std::shared_ptr<grpc::Channel> Dial(const std::string& address);
-
-// The daemon's own words where it answered, and otherwise what went wrong on the way.
-Failure Explain(const grpc::Status& status, const std::string& address, grpc::Channel& channel);
 
 // The gRPC side of a Client, which its copies and its streams share.
 class Connection {

@@ -12,10 +12,11 @@ class CallLink final
     : public Link,
       private grpc::ClientBidiReactor<v1::SubscribeRequest, v1::SubscribeResponse> {
  public:
-  CallLink(const std::string& address, const v1::OpenSubscription& open, Doorbell& bell)
+  CallLink(const std::string& address, const Options& options, const v1::OpenSubscription& open,
+           Doorbell& bell)
       : address_(address),
         bell_(bell),
-        channel_(Dial(address)),
+        channel_(Dial(address, options)),
         stub_(v1::StreamService::NewStub(channel_)) {
     *outgoing_.mutable_open() = open;
     stub_->async()->Subscribe(&context_, this);
@@ -113,9 +114,9 @@ class CallLink final
 
 }  // namespace
 
-std::unique_ptr<Link> Link::Open(const std::string& address, const v1::OpenSubscription& open,
-                                 Doorbell& bell) {
-  return std::make_unique<CallLink>(address, open, bell);
+std::unique_ptr<Link> Link::Open(const std::string& address, const Options& options,
+                                 const v1::OpenSubscription& open, Doorbell& bell) {
+  return std::make_unique<CallLink>(address, options, open, bell);
 }
 
 }  // namespace posed::client

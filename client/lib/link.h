@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "client/lib/inbox.h"
+#include "posed/client/options.h"
 
 namespace posed::client {
 
@@ -39,8 +40,8 @@ class Link {
  public:
   // The call gets a channel of its own. So dropping it closes its socket, the next is not held up
   // by gRPC's backoff, and its frames do not queue behind packs. `bell` must outlive it.
-  static std::unique_ptr<Link> Open(const std::string& address, const v1::OpenSubscription& open,
-                                    Doorbell& bell);
+  static std::unique_ptr<Link> Open(const std::string& address, const Options& options,
+                                    const v1::OpenSubscription& open, Doorbell& bell);
 
   virtual ~Link() = default;
 

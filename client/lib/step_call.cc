@@ -2,15 +2,14 @@
 
 #include <algorithm>
 
-#include "client/lib/connection.h"
-
 namespace posed::client {
 
-StepCall::StepCall(const std::string& address, std::chrono::milliseconds patience)
+StepCall::StepCall(const std::string& address, const Options& options,
+                   std::chrono::milliseconds patience)
     : address_(address),
       // A caller's way of saying "for ever" must not overflow.
       patience_(std::min<std::chrono::milliseconds>(patience, std::chrono::years(1))),
-      channel_(Dial(address)),
+      channel_(Dial(address, options)),
       stub_(v1::WorldService::NewStub(channel_)) {}
 
 StepCall::~StepCall() {

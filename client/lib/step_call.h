@@ -7,7 +7,7 @@
 #include <grpcpp/channel.h>
 #include <grpcpp/completion_queue.h>
 
-#include "client/lib/failure.h"
+#include "client/lib/dial.h"
 #include "posed/v1/world_service.grpc.pb.h"
 
 namespace posed::client {
@@ -16,7 +16,7 @@ namespace posed::client {
 // The caller's thread does the polling, which spares a reply the hop from one of gRPC's.
 class StepCall {
  public:
-  StepCall(const std::string& address, std::chrono::milliseconds patience);
+  StepCall(const std::string& address, const Options& options, std::chrono::milliseconds patience);
   ~StepCall();
 
   // After a failure, the call is of no more use.

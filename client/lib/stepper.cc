@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "client/lib/connection.h"
 #include "client/lib/step_call.h"
 #include "client/lib/timing.h"
 
@@ -37,8 +38,9 @@ std::string RandomPrefix() {
 
 class Stepper::State {
  public:
-  State(std::string address, std::string world, const StepperOptions& options)
-      : address_(std::move(address)), world_(std::move(world)), options_(options) {}
+  State(std::shared_ptr<const Connection> connection, std::string world,
+        const StepperOptions& options)
+      : connection_(std::move(connection)), world_(std::move(world)), options_(options) {}
 
   Result<const v1::StepResponse*> Step(v1::StepRequest& request) {
     request.set_world(world_);
@@ -55,7 +57,8 @@ class Stepper::State {
   Result<void> Send(const v1::StepRequest& request) {
     Clock::time_point lost;
     for (int failures = 1;; ++failures) {
-      if (!call_) call_.emplace(address_, options_.max_silence);
+      if (!call_)
+        call_.emplace(connection_->address(), connection_->options(), options_.max_silence);
       Result<void> done = call_->Step(request, reply_);
       answered_ |= done.has_value();
       if (done) return done;
@@ -68,7 +71,7 @@ class Stepper::State {
     }
   }
 
-  const std::string address_;
+  const std::shared_ptr<const Connection> connection_;
   const std::string world_;
   const StepperOptions options_;
   const std::string prefix_ = RandomPrefix();
@@ -79,8 +82,9 @@ class Stepper::State {
   std::optional<StepCall> call_;
 };
 
-Stepper::Stepper(std::string address, std::string world, const StepperOptions& options)
-    : state_(std::make_unique<State>(std::move(address), std::move(world), options)) {}
+Stepper::Stepper(std::shared_ptr<const Connection> connection, std::string world,
+                 const StepperOptions& options)
+    : state_(std::make_unique<State>(std::move(connection), std::move(world), options)) {}
 
 Stepper::Stepper(Stepper&& other) noexcept = default;
 Stepper& Stepper::operator=(Stepper&& other) noexcept = default;

@@ -5,7 +5,7 @@
 #include <random>
 #include <utility>
 
-#include "client/lib/failure.h"
+#include "client/lib/connection.h"
 #include "client/lib/link.h"
 #include "client/lib/timing.h"
 #include "client/lib/view.h"
@@ -42,12 +42,14 @@ bool MayMend(ErrorCode code, bool opened) {
 
 class Subscription::Stream {
  public:
-  Stream(std::string address, std::shared_ptr<PackStore> packs, v1::OpenSubscription open,
+  Stream(const std::shared_ptr<const Connection>& connection, v1::OpenSubscription open,
          const SubscribeOptions& options)
-      : address_(std::move(address)),
+      : connection_(connection),
+        address_(connection->address()),
         options_(options),
         fixed_window_(open.window() != 0),
-        view_(std::move(packs), open.has_resume() ? std::optional(open.resume()) : std::nullopt),
+        view_({connection, &connection->packs()},
+              open.has_resume() ? std::optional(open.resume()) : std::nullopt),
         open_(std::move(open)),
         cursor_(view_.cursor()) {
     if (open_.format_version() == 0) open_.set_format_version(wire::kFormatVersion);
@@ -137,7 +139,7 @@ class Subscription::Stream {
     if (cursor_) *open_.mutable_resume() = *cursor_;
     if (subscribed_) open_.clear_were_in_view();  // Until then they are the caller's.
     for (const Actor& actor : view_.Actors()) open_.add_were_in_view(actor.id());
-    link_ = Link::Open(address_, open_, bell_);
+    link_ = Link::Open(address_, connection_->options(), open_, bell_);
     const Instant now = Clock::now();
     exchange_ = {.start = now, .asked = now};
   }
@@ -255,6 +257,7 @@ class Subscription::Stream {
     return std::max(frame_time_, clock_.TimeAt(SecondsOf(Clock::now())).value_or(0));
   }
 
+  const std::shared_ptr<const Connection> connection_;
   const std::string address_;
   const SubscribeOptions options_;
   const bool fixed_window_;
@@ -286,10 +289,9 @@ class Subscription::Stream {
   std::unique_ptr<Link> link_;
 };
 
-Subscription::Subscription(std::string address, std::shared_ptr<PackStore> packs,
+Subscription::Subscription(const std::shared_ptr<const Connection>& connection,
                            v1::OpenSubscription open, const SubscribeOptions& options)
-    : stream_(std::make_unique<Stream>(std::move(address), std::move(packs), std::move(open),
-                                       options)) {}
+    : stream_(std::make_unique<Stream>(connection, std::move(open), options)) {}
 
 Subscription::Subscription(Subscription&& other) noexcept = default;
 Subscription& Subscription::operator=(Subscription&& other) noexcept = default;

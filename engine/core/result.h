@@ -21,6 +21,8 @@ enum class ErrorCode {
   kAborted,        // Undone because something else failed.
   kUnavailable,    // Shutting down, or otherwise worth a retry.
   kDamaged,        // Stored bytes are not what was written.
+  kUnidentified,   // The caller has no good token.
+  kDenied,         // Its token does not allow this.
 };
 
 struct Error {

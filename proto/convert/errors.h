@@ -13,6 +13,8 @@ constexpr int GrpcCode(ErrorCode code) {
       return 5;  // NOT_FOUND
     case ErrorCode::kAlreadyExists:
       return 6;  // ALREADY_EXISTS
+    case ErrorCode::kDenied:
+      return 7;  // PERMISSION_DENIED
     case ErrorCode::kOverLimit:
       return 8;  // RESOURCE_EXHAUSTED
     case ErrorCode::kWrongState:
@@ -25,6 +27,8 @@ constexpr int GrpcCode(ErrorCode code) {
       return 14;  // UNAVAILABLE
     case ErrorCode::kDamaged:
       return 15;  // DATA_LOSS
+    case ErrorCode::kUnidentified:
+      return 16;  // UNAUTHENTICATED
   }
   return 2;  // UNKNOWN
 }

@@ -89,19 +89,23 @@ void Strand::CancelTimer() { state_->timer.cancel(); }
 
 struct StopSignal::State {
   asio::io_context context;
-  asio::signal_set signals{context, SIGINT, SIGTERM};
+  asio::signal_set signals{context, SIGINT, SIGTERM, SIGHUP};
 };
 
 StopSignal::StopSignal() : state_(std::make_unique<State>()) {}
 StopSignal::~StopSignal() = default;
 
-int StopSignal::Wait() {
-  int caught = 0;
-  state_->signals.async_wait(
-      [&](const boost::system::error_code&, int number) { caught = number; });
-  state_->context.run();
-  state_->signals.clear();
-  return caught;
+int StopSignal::Wait(const Task& on_hangup) {
+  for (int caught = 0;; on_hangup()) {
+    state_->signals.async_wait(
+        [&](const boost::system::error_code&, int number) { caught = number; });
+    state_->context.restart();
+    state_->context.run();
+    if (caught == SIGHUP) continue;
+    state_->signals.remove(SIGINT);
+    state_->signals.remove(SIGTERM);
+    return caught;
+  }
 }
 
 }  // namespace posed

@@ -53,14 +53,14 @@ class Strand {
   std::shared_ptr<State> state_;  // A task may destroy the strand that runs it.
 };
 
-// Catches SIGINT and SIGTERM from its construction on.
+// Catches SIGINT, SIGTERM and SIGHUP from its construction on.
 class StopSignal {
  public:
   StopSignal();
   ~StopSignal();
 
-  // Returns the signal's number. A second signal then ends the process at once.
-  int Wait();
+  // Returns the number of one of the first two. Another of those then ends the process at once.
+  int Wait(const Task& on_hangup);
 
  private:
   struct State;

@@ -458,7 +458,8 @@ struct HttpServer::State {
 
 Result<std::unique_ptr<HttpServer>> HttpServer::Start(const HttpOptions& options, ThreadPool& pool,
                                                       std::shared_ptr<grpc::Channel> channel,
-                                                      size_t max_message_bytes) {
+                                                      size_t max_message_bytes, Access& /*access*/,
+                                                      std::vector<LivePage> /*pages*/) {
   const ListenAddress address = POSED_TRY(ParseListenAddress(options.listen));
   Gate gate = POSED_TRY(Gate::Create(address.host, options.hosts, options.origins));
   Site site = POSED_TRY(options.viewer_dir.empty() ? Site::LoadInstalled()

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -14,6 +15,8 @@ class Channel;
 
 namespace posed {
 
+class Access;
+
 struct HttpOptions {
   std::string listen;      // HOST:PORT. Port 0 takes a free one.
   std::string viewer_dir;  // The installed one, if empty.
@@ -23,12 +26,26 @@ struct HttpOptions {
   double timeout = 30;  // Seconds for a request, a response, or a sign of life on a WebSocket.
 };
 
+// A page that is made anew for each request, on a worker.
+struct LivePage {
+  struct Answer {
+    bool good = true;  // Otherwise its status is 503.
+    std::string text;
+  };
+
+  std::string path;
+  std::string content_type;
+  bool probe = false;  // It tells only yes or no, and needs no token. The others need an admin's.
+  std::function<Answer()> make;
+};
+
 // Serves the viewer's files, and at /rpc carries calls from WebSockets to a gRPC channel.
 class HttpServer {
  public:
   static Result<std::unique_ptr<HttpServer>> Start(const HttpOptions& options, ThreadPool& pool,
                                                    std::shared_ptr<grpc::Channel> channel,
-                                                   size_t max_message_bytes);
+                                                   size_t max_message_bytes, Access& access,
+                                                   std::vector<LivePage> pages);
   ~HttpServer();
 
   std::string address() const;

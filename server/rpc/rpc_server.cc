@@ -78,7 +78,9 @@ std::shared_ptr<grpc::Channel> RpcServer::InProcessChannel() {
   return state_->server->InProcessChannel(arguments);
 }
 
-void RpcServer::StopServing() { state_->server->GetHealthCheckService()->Shutdown(); }
+void RpcServer::SetReady(bool ready) {
+  state_->server->GetHealthCheckService()->SetServingStatus(ready);
+}
 
 void RpcServer::Drain(std::chrono::milliseconds grace) {
   state_->server->Shutdown(std::chrono::system_clock::now() + grace);

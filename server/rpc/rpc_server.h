@@ -12,10 +12,12 @@ class Channel;
 
 namespace posed {
 
+class Access;
 class Broadcasts;
 
 // What the services serve.
 struct Backend {
+  Access& access;
   AssetStore& assets;
   WorldRegistry& worlds;
   Broadcasts& broadcasts;
@@ -38,8 +40,8 @@ class RpcServer {
   // Reaches the services with no socket. It must not outlive this.
   std::shared_ptr<grpc::Channel> InProcessChannel();
 
-  // Reports NOT_SERVING to health checks.
-  void StopServing();
+  // What health checks are told. It starts as true.
+  void SetReady(bool ready);
 
   // Takes no new calls, and waits for those under way. After `grace` it cancels them.
   void Drain(std::chrono::milliseconds grace);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -11,6 +10,7 @@
 
 #include "posed/client/address.h"
 #include "posed/client/batch.h"
+#include "posed/client/options.h"
 #include "posed/client/result.h"
 #include "posed/client/stepper.h"
 #include "posed/client/subscription.h"
@@ -23,17 +23,6 @@
 #include "posed/v1/world_service.pb.h"
 
 namespace posed::client {
-
-struct Options {
-  // How long a call may take.
-  std::chrono::milliseconds timeout = std::chrono::seconds(30);
-  // The same for calls that bake an asset or a clip, for TML text, for Step, for a pack, and for
-  // snapshots, recordings and replays.
-  std::chrono::milliseconds long_timeout = std::chrono::minutes(10);
-  // Where the packs of recipe streams are kept between runs. Processes may share it. By default
-  // they are kept only in memory.
-  std::filesystem::path pack_folder{};
-};
 
 // A file in the caller's memory.
 struct File {

@@ -11,6 +11,8 @@
 
 namespace posed::client {
 
+class Connection;
+
 struct StepperOptions {
   // Once tries of a step have failed for this long, it fails with the last one's error. With zero,
   // a step is tried only once.
@@ -43,7 +45,8 @@ class Stepper {
   friend class Client;
   class State;
 
-  Stepper(std::string address, std::string world, const StepperOptions& options);
+  Stepper(std::shared_ptr<const Connection> connection, std::string world,
+          const StepperOptions& options);
 
   std::unique_ptr<State> state_;
 };

@@ -14,7 +14,7 @@
 
 namespace posed::client {
 
-class PackStore;
+class Connection;
 
 struct SubscribeOptions {
   // Open the stream again when it is lost. One that has never opened fails at once all the same.
@@ -129,7 +129,7 @@ class Subscription {
   friend class Client;
   class Stream;
 
-  Subscription(std::string address, std::shared_ptr<PackStore> packs, v1::OpenSubscription open,
+  Subscription(const std::shared_ptr<const Connection>& connection, v1::OpenSubscription open,
                const SubscribeOptions& options);
 
   std::unique_ptr<Stream> stream_;

@@ -1,0 +1,3 @@
+posed_library(access
+  SOURCES access.cc
+  PUBLIC posed::host)

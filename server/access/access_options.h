@@ -1,0 +1,7 @@
+#pragma once
+
+namespace posed {
+
+struct AccessOptions {};
+
+}  // namespace posed
