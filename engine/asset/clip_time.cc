@@ -19,7 +19,7 @@ Result<double> SecondsInto(const Clip& clip, const ClipTime& time) {
   if (time.unit == ClipTime::Unit::kFrames && time.count != 0) {
     seconds = clip.frame_rate > 0 ? time.count / clip.frame_rate : HUGE_VAL;
   }
-  if (seconds < 0 || seconds > clip.duration + kEndSlack) {
+  if (!(seconds >= 0 && seconds <= clip.duration + kEndSlack)) {
     return Invalid("{} lies outside clip {}, which runs from 0 to {:g} s, or to frame {:g}",
                    Quoted(time.text), Quoted(clip.name), clip.duration,
                    clip.duration * clip.frame_rate);

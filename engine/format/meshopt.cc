@@ -175,6 +175,12 @@ Result<std::string> DecodeMeshopt(std::string_view stream, const MeshoptLayout& 
     return Invalid("the mode {} cannot hold {} elements of {} bytes with the filter {}",
                    Quoted(layout.mode), layout.count, layout.stride, Quoted(layout.filter));
   }
+  // At best, one byte says that 4 bytes stay the same through a block of 256 elements.
+  constexpr size_t kBestRatio = 1024;
+  if (layout.count * layout.stride > kBestRatio * stream.size()) {
+    return Invalid("the compressed data is corrupt: {} bytes cannot hold {} elements",
+                   stream.size(), layout.count);
+  }
   std::string elements(layout.count * layout.stride, '\0');
   if (!Unpack({reinterpret_cast<const uint8_t*>(stream.data()), stream.size()}, layout,
               {reinterpret_cast<uint8_t*>(elements.data()), elements.size()})) {

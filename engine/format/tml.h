@@ -16,8 +16,8 @@ namespace posed {
 Result<Clip> ReadTml(std::string_view file_name, std::string_view text,
                      std::vector<std::string>& warnings);
 
-// Text that LDK accepts. A clip that came from ReadTml reads back equal. For any other, a warning
-// is appended for each thing that was left out or changed.
+// Text that LDK accepts. A warning is appended for each thing that was left out or changed. With
+// none, a clip that came from ReadTml reads back equal.
 Result<std::string> WriteTml(const Clip& clip, std::vector<std::string>& warnings);
 
 }  // namespace posed

@@ -55,7 +55,7 @@ void Stride::Aim(const Outlook& near, const Outlook& far, float rig_size, const 
   const double floor = (kShortStride * rig_size) * (kShortStride * rig_size);
   const double best = (glm::dot(near.wanted.translation, near.coming.translation) + floor) /
                       (glm::dot(near.coming.translation, near.coming.translation) + floor);
-  pace_goal_ = std::clamp(best, 1 - tuning.pace, 1 + tuning.pace);
+  pace_goal_ = std::clamp(std::isnan(best) ? 1 : best, 1 - tuning.pace, 1 + tuning.pace);
 }
 
 Motion Stride::Advance(const Motion& played, Time step, double speed, const Tuning& tuning) {

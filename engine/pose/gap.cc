@@ -31,7 +31,8 @@ float Quantize(std::span<const Row> rows, ShortRow* out) {
   const float scale = 32767 / largest;
   for (const Row& row : rows) {
     std::ranges::transform(row, (out++)->begin(), [scale](float value) {
-      return static_cast<int16_t>(value * scale + std::copysign(0.5F, value));
+      const float rounded = value * scale + std::copysign(0.5F, value);
+      return static_cast<int16_t>(std::isnan(rounded) ? 0 : rounded);  // Of a pose that overflowed.
     });
   }
   return 1 / scale;

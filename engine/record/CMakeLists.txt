@@ -1,6 +1,6 @@
 posed_library(record
   SOURCES asset_file.cc block.cc checkpoint_check.cc checkpoint_pack.cc checkpoint_unpack.cc
-          data_folder.cc log.cc parts.cc recorder.cc recording.cc recording_writer.cc replay.cc
-          take.cc
+          data_folder.cc feed.cc graph_check.cc log.cc parts.cc recorder.cc recording.cc
+          recording_writer.cc replay.cc take.cc
   PUBLIC posed::world
   PRIVATE Boost::headers PkgConfig::xxhash PkgConfig::zstd)

@@ -15,6 +15,8 @@ namespace {
 constexpr std::array kMagic = {'P', 'S', 'D', 'R'};
 constexpr size_t kWorthCompressing = 128;
 constexpr int kCompressionLevel = 1;  // A reply waits for it.
+// Four bytes of zstd give at most 128 KiB. A frame that claims more gets no memory.
+constexpr size_t kHighestRatio = 32'768;
 
 // Each checksum follows what it covers, so a write that was cut off has left it out.
 struct Head {
@@ -88,7 +90,8 @@ Result<size_t> SizeOfFirst(std::string_view rest) {
 
 Result<std::string> Block::Content() const {
   if (stored.size() == content_bytes) return std::string(stored);
-  if (ZSTD_getFrameContentSize(stored.data(), stored.size()) == content_bytes) {
+  if (content_bytes <= kHighestRatio * stored.size() &&
+      ZSTD_getFrameContentSize(stored.data(), stored.size()) == content_bytes) {
     std::string content(content_bytes, '\0');
     const size_t size =
         ZSTD_decompress(content.data(), content.size(), stored.data(), stored.size());

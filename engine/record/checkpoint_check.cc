@@ -16,6 +16,14 @@ bool Indexes(int64_t index, const List& list) {
   return index >= 0 && index < std::ssize(list);
 }
 
+// Each leaves room for what is added to it, and is far past what a world can reach.
+constexpr Time kLongestSpan = 24 * 3600 * kSecond;  // Of a fade, a clip or a path.
+constexpr Time kOldestAge = Time::max() / 2;
+constexpr int64_t kMostPasses = int64_t{1} << 61;
+
+bool IsSpan(Time time) { return Between(time, {}, kLongestSpan); }
+bool IsPass(int64_t pass) { return Between(pass, -kMostPasses, kMostPasses); }
+
 // Whether each piece of an actor fits its character.
 class Fit {
  public:
@@ -66,10 +74,12 @@ class Fit {
   }
 
   bool operator()(const Stack& stack) const {
-    const Mixer& mixer = stack.mixer();
-    const auto& [values, triggered] = Stored::Members(stack.parameters());
+    const auto& [mixer, slots, parameters, matching, armed, settle_time, driven, inertializes] =
+        Stored::Members(stack);
+    const auto& [values, triggered] = Stored::Members(parameters);
     const bool has_set = stack.matching() != nullptr && stack.matching()->set;
     return mixer.playbacks().size() <= Mixer::kMaxPlaybacks && All(mixer.playbacks()) &&
+           (*this)(mixer.speed()) && IsSpan(armed) && IsSpan(settle_time) && IsSpan(driven.time) &&
            (mixer.held() == nullptr ||
             std::ssize(mixer.held()->rows) == skeleton_.layout().rows()) &&
            std::ssize(values) == graph_.parameters.size() &&
@@ -81,17 +91,20 @@ class Fit {
   }
 
   bool operator()(const Playback& playback) const {
-    return (*this)(playback.playhead) && (*this)(playback.weight);
+    return (*this)(playback.playhead) && (*this)(playback.weight) && (*this)(playback.speed);
   }
 
+  bool operator()(Speed speed) const { return Between(speed.factor(), -Speed::kMax, Speed::kMax); }
+
   bool operator()(const Playhead& playhead) const {
-    return playhead.shared_animation() && Between(playhead.moment().offset, {}, playhead.period());
+    const auto [pass, offset] = playhead.moment();
+    return playhead.shared_animation() && IsPass(pass) && Between(offset, {}, playhead.period());
   }
 
   bool operator()(const Ramp& ramp) const {
     const auto& [from, to, left, duration] = Stored::Members(ramp);
     return std::abs(from) <= 2 * Weight::kMax && std::abs(to) <= 2 * Weight::kMax &&
-           Between(left, {}, duration);
+           IsSpan(duration) && Between(left, {}, duration);
   }
 
   bool operator()(const Slot& slot) const {
@@ -104,6 +117,7 @@ class Fit {
       return false;
     }
     const auto& [time, passes, crossing, machine, state] = Stored::Members(slot.machine);
+    if (!IsSpan(slot.shot_fade_out) || !Between(time, {}, kOldestAge)) return false;
     if (machine < 0) return true;
     return IsState(machine, state) &&
            (crossing.transition < 0 ||
@@ -114,7 +128,8 @@ class Fit {
   bool operator()(const Fader& fader) const {
     const auto& [voices, left, duration, easing, has_current, has_whole, has_additive, shifts,
                  sync] = Stored::Members(fader);
-    return voices.size() <= Fader::kMaxVoices && All(voices) && Between(left, {}, duration) &&
+    return voices.size() <= Fader::kMaxVoices && All(voices) && IsSpan(duration) &&
+           Between(left, {}, duration) &&
            voices.size() >= (sync                                       ? 2
                              : has_current || has_whole || has_additive ? 1
                                                                         : 0);
@@ -122,7 +137,7 @@ class Fit {
 
   bool operator()(const Voice& voice) const {
     const auto& [player, speed, weight] = Stored::Members(voice);
-    return Between(weight, 0, 2) &&
+    return Between(weight, 0, 2) && (*this)(speed) &&
            (voice.clip() != nullptr ? (*this)(voice.clip()->playhead) : (*this)(*voice.blend()));
   }
 
@@ -135,13 +150,14 @@ class Fit {
         return false;
       }
     }
-    return Indexes(place.segment + 1, space->knots) && Between(place.fraction, 0, 1) &&
-           Indexes(leader, space->samples) && IsFinite(Vec3(goal, easing)) &&
-           IsFinite(Vec3(shares.value, 0));
+    return IsPass(place.pass) && Indexes(place.segment + 1, space->knots) &&
+           Between(place.fraction, 0, 1) && Indexes(leader, space->samples) &&
+           IsFinite(Vec3(goal, easing)) && IsFinite(Vec3(shares.value, 0));
   }
 
   bool operator()(const Settling& settling) const {
     const auto& [gap, elapsed, duration, gain, extent] = Stored::Members(settling);
+    if (!IsSpan(duration) || !Between(elapsed, {}, duration)) return false;
     return !gap || (duration > Time::zero() && std::ranges::all_of(gap->parts(), [&](auto& part) {
                       return Between(part.block, 0, skeleton_.layout().blocks() - 1);
                     }));
@@ -154,7 +170,8 @@ class Fit {
       return true;
     };
     if (!std::visit(is_there, was.state.source) || !was.state.speed_parameters.empty() ||
-        !Between(was.phase, -1, 2) || (was.machine >= 0 && !IsState(was.machine, was.leaf))) {
+        !(*this)(was.state.speed) || !(*this)(matching.matcher) || !Between(was.phase, -1, 2) ||
+        (was.machine >= 0 && !IsState(was.machine, was.leaf))) {
       return false;
     }
     if (!matching.set) return true;
@@ -162,10 +179,38 @@ class Fit {
     const matching::Matcher::Search& last = matching.matcher.last_search();
     const auto members = Stored::Members(matching.matcher);
     return std::get<0>(members).get() == &database &&
-           std::get<1>(members).interval > Time::zero() &&
            Indexes(matching.matcher.place().clip, database.clips()) &&
            last.future.size() == database.future_times().size() &&
            last.parts.size() == database.groups().size();
+  }
+
+  // What it needs whether or not it has a database.
+  bool operator()(const matching::Matcher& matcher) const {
+    const auto members = Stored::Members(matcher);
+    const Time until_turn = std::get<8>(members);
+    return (*this)(std::get<const matching::Tuning&>(members)) && (*this)(matcher.intent()) &&
+           (*this)(matcher.stride()) && IsSpan(matcher.place().time) && IsSpan(until_turn);
+  }
+
+  bool operator()(const matching::Tuning& tuning) const {
+    return tuning.interval > Time::zero() && IsSpan(tuning.interval) &&
+           IsSpan(tuning.settle_time) && tuning.velocity_half_life > 0 &&
+           tuning.facing_half_life > 0 && tuning.turn_rate >= 0 && Between(tuning.pace, 0, 1);
+  }
+
+  bool operator()(const matching::Intent& intent) const {
+    const auto& [wish, velocity, acceleration, path, path_time] = Stored::Members(intent);
+    const auto time = &matching::Intent::Waypoint::time;
+    return Between(path_time, {}, kOldestAge) &&
+           (path.empty() ||
+            (path.front().time == Time::zero() && IsSpan(path.back().time) &&
+             std::ranges::adjacent_find(path, std::greater_equal(), time) == path.end()));
+  }
+
+  bool operator()(const matching::Stride& stride) const {
+    const auto& [rate, gap, gap_velocity, since_cut, turn_left, turn_rate, pace_goal, pace, cut,
+                 resting] = Stored::Members(stride);
+    return IsSpan(since_cut) && Between(pace_goal, 0, 2) && Between(pace, 0, 2);
   }
 
  private:

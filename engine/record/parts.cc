@@ -2,6 +2,7 @@
 
 #include "engine/core/hash.h"
 #include "engine/core/text.h"
+#include "engine/record/graph_check.h"
 #include "engine/record/packing.h"
 
 namespace posed::record {
@@ -77,6 +78,7 @@ Result<std::shared_ptr<const Character>> PartReader::ReadCharacter(PartId id) {
                      .warnings = std::move(manifest.warnings)};
   if (manifest.graph) {
     source.graph = std::make_shared<GraphSource>(POSED_TRY(Read<GraphSource>(*manifest.graph)));
+    POSED_TRY(Within(place, CheckGraph(*source.graph)));
   }
   std::shared_ptr<const Character> kin;
   for (const auto& [other, known] : characters_) {

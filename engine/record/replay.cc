@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/record/checkpoint.h"
+#include "engine/record/feed.h"
 #include "engine/record/log.h"
-#include "engine/record/recorder.h"
 
 namespace posed::record {
 namespace {
@@ -94,15 +94,7 @@ Result<std::optional<TickMark>> Replay::RunToMark() {
     }
     const Entry& entry = entries_[next_entry_++];
     if (const auto* mark = std::get_if<TickMark>(&entry)) return *mark;
-    if (const auto* change = std::get_if<AssetChange>(&entry)) {
-      Library library = world_.library();
-      library.erase(change->name);
-      if (change->character) library.emplace(change->name, change->character);
-      world_.SetLibrary(std::make_shared<Library>(std::move(library)));
-    } else {
-      const std::string place = fmt::format("a batch after tick {}", Number(world_.tick()));
-      POSED_TRY(Within(place, world_.Apply(std::get<Batch>(entry))));
-    }
+    POSED_TRY(Repeat(entry, world_));
   }
 }
 
@@ -115,8 +107,7 @@ Status Replay::Read(const Block& block) {
     entries_ = *std::move(entries);
     next_entry_ = 0;
   } else if (block.kind == Block::Kind::kCheckpoint) {
-    // The recorder follows no other asset from here on, and may be that of another process.
-    world_.SetLibrary(std::make_shared<Library>(AssetsInUse(world_)));
+    POSED_TRY(Repeat(std::shared_ptr<const Checkpoint>(), world_));
     if (!checks_checkpoints_) return {};
     const uint64_t stored = POSED_TRY(Load(block, parts_)).StateHash();
     const uint64_t hash = world_.StateHash();

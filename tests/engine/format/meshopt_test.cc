@@ -81,6 +81,14 @@ TEST(Meshopt, DecodesOnlyTheViewsThatAreNeeded) {
   EXPECT_TRUE(IsOverLimit(file.Import(), "bufferViews[2]", "decoded views"));
 }
 
+TEST(Meshopt, AStreamGetsNoMoreMemoryThanItCouldFill) {
+  constexpr size_t kBlocks = 1000;
+  const std::string unchanging = "\xa1" + std::string(kBlocks, '\xaa') + std::string(24, '\0');
+  EXPECT_EQ(Must(DecodeMeshopt(unchanging, {256 * kBlocks, 4})).size(), 1024 * kBlocks);
+  EXPECT_TRUE(Fails(DecodeMeshopt(unchanging, {100'000'000, 4}), ErrorCode::kInvalid,
+                    "1025 bytes cannot hold 100000000 elements"));
+}
+
 TEST(Meshopt, RefusesLayoutsThatTheExtensionForbids) {
   const std::string stream = Encode(std::string(24, 'x'), 12);
   for (const gltf::MeshoptLayout& layout : {gltf::MeshoptLayout{2, 0},

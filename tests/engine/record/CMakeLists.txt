@@ -1,5 +1,5 @@
 posed_test(record
-  SOURCES encoding_test.cc replay_test.cc snapshot_test.cc
+  SOURCES encoding_test.cc forgery_test.cc replay_test.cc snapshot_test.cc
   LIBRARIES posed::graph_stage posed::record Boost::headers)
 
 # It has no threads, but that preset's compiler is another than the one that wrote the folders.

@@ -76,6 +76,13 @@ TEST_F(Blocks, ComeBackAndLongOnesAreCompressed) {
   EXPECT_EQ(record::BlockAt(file_, second_).key, 2);
 }
 
+TEST_F(Blocks, TheMostCompressibleContentIsNotTakenForAFalseClaim) {
+  const std::string zeros(size_t{32} << 20, '\0');
+  std::string file;
+  Must(AppendBlock(Block::Kind::kPart, 1, zeros, file));
+  EXPECT_TRUE(Must(record::BlockAt(file, 0).Content()) == zeros);
+}
+
 TEST_F(Blocks, ATailThatIsCutOffOrGivesWayToZerosIsTorn) {
   for (size_t size = second_; size < file_.size(); ++size) {
     EXPECT_EQ(Must(record::CheckBlocks(file_.substr(0, size))), second_) << size;
