@@ -16,10 +16,13 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
-if(POSED_WITH_GRPC)
-  find_package(CLI11 CONFIG REQUIRED)
+if(POSED_WITH_GRPC OR POSED_FUZZ)
   find_package(Protobuf REQUIRED) # Debian ships no config file for it.
   find_package(gRPC CONFIG REQUIRED)
+endif()
+
+if(POSED_WITH_GRPC)
+  find_package(CLI11 CONFIG REQUIRED)
   find_package(absl CONFIG REQUIRED)
   find_package(OpenSSL REQUIRED)
   find_package(cpp-jwt CONFIG REQUIRED)

@@ -7,6 +7,9 @@ install(TARGETS posed posectl)
 install(DIRECTORY proto/posed DESTINATION ${CMAKE_INSTALL_DATADIR}/posed/proto)
 # The daemon looks for it at this path from its own folder. `dev` bundles it, where there is Node.
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/posed/viewer DESTINATION share/posed OPTIONAL)
+install(FILES README.md TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(DIRECTORY deploy docs TYPE DOC PATTERN debian EXCLUDE)
 
 # The client's headers need the generated messages, but neither gRPC nor the engine.
 install(DIRECTORY client/lib/include/posed TYPE INCLUDE)

@@ -9,6 +9,7 @@ find_dependency(hwy CONFIG)
 find_dependency(tl-expected CONFIG)
 find_dependency(Protobuf)
 find_dependency(gRPC CONFIG)
+find_dependency(absl CONFIG)
 find_dependency(PkgConfig)
 pkg_check_modules(xxhash REQUIRED QUIET IMPORTED_TARGET libxxhash)
 

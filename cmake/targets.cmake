@@ -13,8 +13,9 @@ endfunction()
 
 # posed_test(core SOURCES ... LIBRARIES ...) makes core_test and gives its cases to CTest.
 # ThreadSanitizer builds only those marked THREADED, since it can find nothing in the others.
+# No test runs beside those marked ALONE.
 function(posed_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "THREADED" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "THREADED;ALONE" "" "SOURCES;LIBRARIES")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE ${arg_LIBRARIES} posed::test_support GTest::gmock_main)
   # Test bodies take far longer to optimize than to run.
@@ -25,5 +26,6 @@ function(posed_test name)
     return()
   endif()
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       TEST_PREFIX ${name}. NO_PRETTY_VALUES PROPERTIES TIMEOUT 1200)
+                       TEST_PREFIX ${name}. NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 1200 RUN_SERIAL ${arg_ALONE})
 endfunction()

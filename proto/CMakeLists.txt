@@ -41,3 +41,4 @@ target_compile_options(posed_proto PRIVATE -w)
 target_compile_options(posed_proto_grpc PRIVATE -w)
 
 add_subdirectory(convert)
+add_subdirectory(token)

@@ -1,11 +1,11 @@
 #include "server/demo.h"
 
 #include <array>
-#include <future>
 
 #include "engine/core/dice.h"
 #include "engine/core/trig.h"
 #include "engine/demo/mannequin.h"
+#include "server/host/wait_for.h"
 
 namespace posed {
 namespace {
@@ -132,14 +132,17 @@ Batch Whims(uint64_t beat) {
 
 }  // namespace
 
-Result<std::unique_ptr<Director>> StartDemo(AssetStore& assets, WorldRegistry& worlds) {
-  POSED_TRY(assets.Put(POSED_TRY(Character::Create("mannequin", MakeMannequin()))));
-  const std::shared_ptr<WorldHost> world =
-      POSED_TRY(worlds.Create({.name = "demo", .history = kHistory, .ephemeral = true}));
-  const auto applied = std::make_shared<std::promise<Result<BatchResult>>>();
-  world->Submit(Crowd(),
-                [applied](Result<BatchResult> result) { applied->set_value(std::move(result)); });
-  const BatchResult result = POSED_TRY(applied->get_future().get());
+Status AddDemoAssets(AssetStore& assets) {
+  return assets.Put(POSED_TRY(Character::Create("mannequin", MakeMannequin())));
+}
+
+Result<WorldSeed> DemoWorld() {
+  return NewWorld({.name = "demo", .history = kHistory, .ephemeral = true});
+}
+
+Result<std::unique_ptr<Director>> StartDemo(const std::shared_ptr<WorldHost>& world) {
+  const BatchResult result =
+      POSED_TRY(WaitFor<BatchResult>([&](const auto& done) { world->Submit(Crowd(), done); }));
   for (const Result<Outcome>& outcome : result.outcomes) POSED_TRY(outcome);
   return std::make_unique<Director>(world, Whims);
 }

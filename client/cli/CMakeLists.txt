@@ -12,9 +12,9 @@ posed_library(cli
     watch/canvas.cc watch/feed.cc watch/figure.cc watch/live_view.cc watch/news.cc
     course/course.cc course/plot.cc load/graph_scenario.cc load/matching_scenario.cc local_asset.cc
     output/graph_view.cc output/graphviz.cc output/hit_view.cc
-    output/matching_view.cc output/stack_view.cc
-  PUBLIC posed::asset posed::client posed::convert posed::record Threads::Threads
-  PRIVATE posed::demo posed::format absl::synchronization)
+    output/matching_view.cc output/stack_view.cc credentials.cc
+  PUBLIC posed::asset posed::client posed::convert posed::record posed::token Threads::Threads
+  PRIVATE posed::demo posed::format absl::strings absl::synchronization)
 
 posed_library(script
   SOURCES
@@ -30,7 +30,8 @@ add_executable(posectl
   commands/clip.cc commands/clip_arguments.cc commands/clip_edit.cc commands/clip_read.cc
   commands/actor_arguments.cc commands/file_arguments.cc commands/graph.cc commands/shot.cc commands/stack.cc
   commands/actor.cc commands/asset.cc commands/drive.cc commands/file.cc commands/load.cc
-  commands/apply.cc commands/run.cc commands/convert.cc commands/watch.cc commands/world.cc)
+  commands/apply.cc commands/run.cc commands/convert.cc commands/watch.cc commands/world.cc
+  commands/daemon.cc commands/token.cc)
 target_link_libraries(posectl
   PRIVATE posed::cli posed::format posed::pose posed::script CLI11::CLI11)
 # These files run once and briefly, and take long to optimize fully.

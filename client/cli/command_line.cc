@@ -1,5 +1,6 @@
 #include "client/cli/command_line.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -10,6 +11,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "client/cli/credentials.h"
 #include "engine/core/text.h"
 #include "posed/client/address.h"
 
@@ -22,6 +24,7 @@ struct Command::Program {
   };
 
   Context context;
+  CredentialFiles credentials;
   std::map<const CLI::App*, Behaviour> behaviours;
 };
 
@@ -57,8 +60,26 @@ CLI::Option* AddValue(CLI::App& app, const std::string& form, Reader reader,
   return option;
 }
 
+void AddCredentialFlags(CLI::App& app, CredentialFiles& files, const std::string& group) {
+  const auto add = [&](const std::string& flag, std::string& file, const std::string& help) {
+    const Reader read = [&file](std::string_view text) -> Status {
+      file = text;
+      return text.empty() ? Invalid("it names no file") : Status();
+    };
+    AddValue(app, flag + " FILE", read, help)->group(group);
+  };
+  add("--token-file", files.token, "The token to show (default: $POSED_TOKEN)");
+  app.add_flag_callback(
+         "--tls", [&files] { files.tls = true; }, "Use TLS, as each of the next three does")
+      ->group(group);
+  add("--tls-ca", files.authority, "Who signs the daemon's certificate (default: the system's)");
+  add("--tls-cert", files.certificate, "The certificate to show, if the daemon asks for one");
+  add("--tls-key", files.key, "Its private key");
+}
+
 // Every level takes the common flags, so they may come before or after a subcommand.
-void AddCommonFlags(CLI::App& app, Context& context) {
+void AddCommonFlags(CLI::App& app, Command::Program& program) {
+  Context& context = program.context;
   const Reader read_server = [&context](std::string_view text) -> Status {
     if (text.empty()) return Invalid("the address is empty; give HOST:PORT");
     context.server = text;
@@ -66,14 +87,17 @@ void AddCommonFlags(CLI::App& app, Context& context) {
     return {};
   };
   const std::string group = "Common options";
-  AddValue(app, "--server HOST:PORT", read_server,
-           fmt::format("The daemon (default: $POSED_SERVER, or {})", client::kDefaultAddress))
+  AddValue(
+      app, "--server HOST:PORT", read_server,
+      fmt::format("The daemon, or several of a cluster with commas (default: $POSED_SERVER, or {})",
+                  client::kDefaultAddress))
       ->group(group);
+  AddCredentialFlags(app, program.credentials, group);
   app.add_flag_callback(
          "--json", [&context] { context.json = true; }, "Print one JSON document")
       ->group(group);
   app.set_help_flag("-h,--help", "Print this help")->group(group);
-  for (CLI::App* command : app.get_subcommands({})) AddCommonFlags(*command, context);
+  for (CLI::App* command : app.get_subcommands({})) AddCommonFlags(*command, program);
 }
 
 void SetExamples(CLI::App& app, const std::string& examples) {
@@ -165,8 +189,13 @@ int RunCommandLine(int argc, const char* const* argv, void (*declare)(Command pr
   app.set_version_flag("--version", "posectl " POSED_VERSION, "Print the version");
   SetExamples(app, kExamples);
   declare({program, app});
-  AddCommonFlags(app, program.context);
+  AddCommonFlags(app, program);
 
+  if (std::any_of(argv + 1, argv + argc, HoldsToken)) {
+    return BadUsage(app,
+                    "anyone on this machine can read a command line, so give a token in "
+                    "POSED_TOKEN or --token-file");
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {
@@ -181,6 +210,12 @@ int RunCommandLine(int argc, const char* const* argv, void (*declare)(Command pr
   for (const auto& [holds, complaint] : chosen.rules) {
     if (!holds()) return BadUsage(Chosen(app), complaint);
   }
+  if (program.credentials.certificate.empty() != program.credentials.key.empty()) {
+    return BadUsage(Chosen(app), "--tls-cert and --tls-key go together");
+  }
+  Result<client::Options> options = ReadCredentials(program.credentials);
+  if (!options) return Finish(Failure(options.error()));
+  program.context.options = *std::move(options);
   try {
     return Finish(chosen.action(program.context));
   } catch (const std::exception& error) {  // Out of memory, threads or disk.

@@ -21,5 +21,7 @@ int main(int argc, char** argv) {
     AddCourseCommand(program);
     AddLoadCommand(program);
     AddRunCommand(program);
+    AddDaemonCommands(program);
+    AddTokenCommand(program);
   });
 }

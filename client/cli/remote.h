@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include "client/cli/context.h"
 #include "engine/core/result.h"
 #include "posed/client/client.h"
 
@@ -16,6 +17,10 @@ class Skeleton;
 }  // namespace posed
 
 namespace posed::cli {
+
+inline client::Client Connect(const Context& context) {
+  return client::Client(context.server, context.options);
+}
 
 // Only the message is kept: every failure has the same exit code.
 template <typename T>

@@ -54,13 +54,14 @@ std::shared_ptr<grpc::ChannelCredentials> CredentialsOf(const std::optional<Tls>
 
 }  // namespace
 
-std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Options& options) {
+std::shared_ptr<grpc::Channel> Dial(const std::string& address, const Options& options,
+                                    bool hasty) {
   grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(kMaxReplyBytes);
   // Otherwise all clients of one address in a process would share a socket.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // Despite its name, this is how long one attempt to connect may take.
-  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, 5000);
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, hasty ? 1000 : 5000);
   // By default a daemon that has come back could go unnoticed for two minutes.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
@@ -89,8 +90,16 @@ Failure Explain(const grpc::Status& status, const std::string& address, grpc::Ch
   // gRPC's message is a chain of causes, of which the last is the system's.
   const std::string message = status.error_message();
   const size_t colon = message.rfind(": ");
+  const std::string cause = colon == std::string::npos ? message : message.substr(colon + 2);
+  const auto says = [&](const char* words) { return message.find(words) != std::string::npos; };
+  if (says("Socket closed") || says("reset by peer") || says("andshake") || cause.empty()) {
+    return Fail(code,
+                "cannot reach a daemon at {} ({}); see that both or neither use TLS, and that each "
+                "has the certificates that the other wants",
+                address, cause.empty() ? "the client's certificate and key are unusable" : cause);
+  }
   return Fail(code, "cannot reach a daemon at {0} ({1}); start one with `posed --listen {0}`",
-              address, colon == std::string::npos ? message : message.substr(colon + 2));
+              address, cause);
 }
 
 }  // namespace posed::client

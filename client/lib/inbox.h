@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "posed/client/result.h"
+#include "posed/v1/daemon_service.pb.h"
 #include "posed/v1/subscription.pb.h"
 
 namespace posed::client {
@@ -28,6 +29,7 @@ struct News {
     Instant arrival{};
   };
 
+  std::optional<v1::Route> route;
   std::optional<v1::Subscribed> subscribed;
   std::optional<Pong> pong;
   std::optional<RawFrame> frame;
@@ -42,6 +44,8 @@ class Inbox {
 
   // Empties `message`. It returns whether there is news, and fails if the protocol is broken.
   Result<bool> Add(v1::SubscribeResponse& message, Instant arrival);
+
+  void Add(std::optional<v1::Route> route) { news_.route = std::move(route); }
 
   // The first reason stands.
   void End(Error reason);

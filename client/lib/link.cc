@@ -12,11 +12,11 @@ class CallLink final
     : public Link,
       private grpc::ClientBidiReactor<v1::SubscribeRequest, v1::SubscribeResponse> {
  public:
-  CallLink(const std::string& address, const Options& options, const v1::OpenSubscription& open,
-           Doorbell& bell)
+  CallLink(const std::string& address, const Options& options, bool hasty,
+           const v1::OpenSubscription& open, Doorbell& bell)
       : address_(address),
         bell_(bell),
-        channel_(Dial(address, options)),
+        channel_(Dial(address, options, hasty)),
         stub_(v1::StreamService::NewStub(channel_)) {
     *outgoing_.mutable_open() = open;
     stub_->async()->Subscribe(&context_, this);
@@ -70,6 +70,8 @@ class CallLink final
 
   void OnReadDone(bool ok) override {
     std::unique_lock lock(mutex_);
+    if (ok && incoming_.has_subscribed()) inbox_.Add(RouteOf(context_));
+    opened_ |= ok;
     if (!ok) {
       closed_ = true;
       lock.unlock();
@@ -89,6 +91,7 @@ class CallLink final
                     : Explain(status, address_, *channel_);
     // The owner may destroy this and the bell as soon as the lock is free.
     const std::scoped_lock lock(mutex_);
+    if (!opened_) inbox_.Add(RouteOf(context_));
     inbox_.End(failure.value());
     done_ = true;
     bell_.Ring();
@@ -107,6 +110,7 @@ class CallLink final
   Inbox inbox_;
   v1::SubscribeRequest outgoing_;
   std::vector<v1::SubscribeRequest> waiting_;
+  bool opened_ = false;
   bool writing_ = true;
   bool closed_ = false;  // No write may start.
   bool done_ = false;
@@ -114,9 +118,9 @@ class CallLink final
 
 }  // namespace
 
-std::unique_ptr<Link> Link::Open(const std::string& address, const Options& options,
+std::unique_ptr<Link> Link::Open(const std::string& address, const Options& options, bool hasty,
                                  const v1::OpenSubscription& open, Doorbell& bell) {
-  return std::make_unique<CallLink>(address, options, open, bell);
+  return std::make_unique<CallLink>(address, options, hasty, open, bell);
 }
 
 }  // namespace posed::client

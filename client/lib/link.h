@@ -40,7 +40,7 @@ class Link {
  public:
   // The call gets a channel of its own. So dropping it closes its socket, the next is not held up
   // by gRPC's backoff, and its frames do not queue behind packs. `bell` must outlive it.
-  static std::unique_ptr<Link> Open(const std::string& address, const Options& options,
+  static std::unique_ptr<Link> Open(const std::string& address, const Options& options, bool hasty,
                                     const v1::OpenSubscription& open, Doorbell& bell);
 
   virtual ~Link() = default;

@@ -1,6 +1,8 @@
 // The calls that move snapshots and recordings between a daemon and files.
 
 #include <cerrno>
+#include <optional>
+#include <utility>
 
 #include "client/lib/connection.h"
 #include "client/lib/draft_file.h"
@@ -19,19 +21,22 @@ Result<uint64_t> Download(const Connection& connection,
   Result<void> written = draft.Open();
   if (!written) return Failure(written.error());
 
-  grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + connection.options().long_timeout);
   Request request;
   request.set_world(world);
-  const auto reader = (connection.recordings().*method)(&context, request);
   uint64_t tick = 0;
-  for (Piece piece; reader->Read(&piece);) {
-    tick = std::max(tick, piece.tick());
-    if (written) written = draft.Append(piece.data());
-    if (!written) context.TryCancel();
-  }
-  const grpc::Status status = reader->Finish();
-  if (written && !status.ok()) return connection.Explain(status);
+  const Result<void> done = connection.Call({world, true}, [&](Line& line, auto& context) {
+    const auto reader = (line.Get<Recordings>().*method)(&context, request);
+    bool begun = false;
+    for (Piece piece; reader->Read(&piece); begun = true) {
+      tick = std::max(tick, piece.tick());
+      if (written) written = draft.Append(piece.data());
+      if (!written) context.TryCancel();
+    }
+    const grpc::Status status = reader->Finish();
+    if (written && begun && !status.ok()) written = line.Explain(status);
+    return written ? status : grpc::Status::OK;
+  });
+  if (!done) return Failure(done.error());
   if (written) written = draft.Commit();
   if (!written) return Failure(written.error());
   return tick;
@@ -60,29 +65,35 @@ Result<v1::RestoreWorldResponse> Client::RestoreWorld(const v1::RestoreOptions& 
   const std::unique_ptr<std::FILE, decltype(close)> stream(std::fopen(file.c_str(), "rbe"), close);
   if (!stream) return CannotRead(file, errno);
 
-  grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + connection_->options().long_timeout);
   v1::RestoreWorldResponse response;
-  const auto writer = connection_->recordings().RestoreWorld(&context, &response);
-  v1::RestoreWorldRequest chunk;
-  *chunk.mutable_options() = options;
-  do {
-    std::string& data = *chunk.mutable_data();
-    data.resize(kChunkBytes);
-    data.resize(std::fread(data.data(), 1, data.size(), stream.get()));
-    if (std::ferror(stream.get()) != 0) {
-      const Failure failure = CannotRead(file, errno);
-      // After a clean end, the daemon would take what it has for a file with a torn tail.
-      context.TryCancel();
-      writer->Finish();
-      return failure;
-    }
-    if (!writer->Write(chunk)) break;  // The status says why.
-    chunk.clear_options();
-  } while (std::feof(stream.get()) == 0);
-  writer->WritesDone();
-  const grpc::Status status = writer->Finish();
-  if (!status.ok()) return connection_->Explain(status);
+  std::optional<Failure> unread;
+  bool first_try = true;
+  const auto upload = [&](Line& line, grpc::ClientContext& context) {
+    const auto writer = line.Get<Recordings>().RestoreWorld(&context, &response);
+    const bool readable =
+        std::exchange(first_try, false) || std::fseek(stream.get(), 0, SEEK_SET) == 0;
+    v1::RestoreWorldRequest chunk;
+    *chunk.mutable_options() = options;
+    do {
+      std::string& data = *chunk.mutable_data();
+      data.resize(kChunkBytes);
+      if (readable) data.resize(std::fread(data.data(), 1, data.size(), stream.get()));
+      if (!readable || std::ferror(stream.get()) != 0) {
+        unread = CannotRead(file, errno);
+        // After a clean end, the daemon would take what it has for a file with a torn tail.
+        context.TryCancel();
+        writer->Finish();
+        return grpc::Status::OK;
+      }
+      if (!writer->Write(chunk)) break;  // The status says why.
+      chunk.clear_options();
+    } while (std::feof(stream.get()) == 0);
+    writer->WritesDone();
+    return writer->Finish();
+  };
+  const Result<void> done = connection_->Call({options.name(), true}, upload);
+  if (unread) return *unread;
+  if (!done) return Failure(done.error());
   return response;
 }
 

@@ -4,12 +4,9 @@
 
 namespace posed::client {
 
-StepCall::StepCall(const std::string& address, const Options& options,
-                   std::chrono::milliseconds patience)
+StepCall::StepCall(const std::string& address, const Options& options, bool hasty)
     : address_(address),
-      // A caller's way of saying "for ever" must not overflow.
-      patience_(std::min<std::chrono::milliseconds>(patience, std::chrono::years(1))),
-      channel_(Dial(address, options)),
+      channel_(Dial(address, options, hasty)),
       stub_(v1::WorldService::NewStub(channel_)) {}
 
 StepCall::~StepCall() {
@@ -22,7 +19,10 @@ StepCall::~StepCall() {
   for (bool ok = false; queue_.Next(&tag, &ok);) continue;
 }
 
-Result<void> StepCall::Step(const v1::StepRequest& request, v1::StepResponse& reply) {
+Result<void> StepCall::Step(const v1::StepRequest& request, v1::StepResponse& reply,
+                            std::chrono::milliseconds patience) {
+  // A caller's way of saying "for ever" must not overflow.
+  patience_ = std::min<std::chrono::milliseconds>(patience, std::chrono::years(1));
   if (!stream_) {
     stream_ = stub_->AsyncStepStream(&context_, &queue_, this);
     if (!Await(1)) return Finish();

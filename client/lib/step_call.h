@@ -8,6 +8,7 @@
 #include <grpcpp/completion_queue.h>
 
 #include "client/lib/dial.h"
+#include "client/lib/router.h"
 #include "posed/v1/world_service.grpc.pb.h"
 
 namespace posed::client {
@@ -16,11 +17,16 @@ namespace posed::client {
 // The caller's thread does the polling, which spares a reply the hop from one of gRPC's.
 class StepCall {
  public:
-  StepCall(const std::string& address, const Options& options, std::chrono::milliseconds patience);
+  StepCall(const std::string& address, const Options& options, bool hasty);
   ~StepCall();
 
   // After a failure, the call is of no more use.
-  Result<void> Step(const v1::StepRequest& request, v1::StepResponse& reply);
+  Result<void> Step(const v1::StepRequest& request, v1::StepResponse& reply,
+                    std::chrono::milliseconds patience);
+
+  // After a first step.
+  std::optional<v1::Route> route() const { return RouteOf(context_); }
+  const std::string& address() const { return address_; }
 
  private:
   // Says whether they all succeeded. Running out of patience cancels the call.
@@ -28,7 +34,7 @@ class StepCall {
   Failure Finish();
 
   const std::string address_;
-  const std::chrono::milliseconds patience_;
+  std::chrono::milliseconds patience_{};
   const std::shared_ptr<grpc::Channel> channel_;
   const std::unique_ptr<v1::WorldService::Stub> stub_;
   grpc::CompletionQueue queue_;

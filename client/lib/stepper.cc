@@ -1,7 +1,6 @@
 #include "posed/client/stepper.h"
 
 #include <optional>
-#include <random>
 #include <thread>
 #include <utility>
 
@@ -14,25 +13,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Seconds. They are short, since the game stands still meanwhile.
-constexpr double kFirstBackoff = 0.005;
-constexpr double kMaxBackoff = 0.25;
-
-// As opposed to an answer. gRPC has used each of these for a connection that broke.
-bool IsLoss(ErrorCode code) {
-  using enum ErrorCode;
-  return code == kUnavailable || code == kDeadlineExceeded || code == kCancelled ||
-         code == kUnknown || code == kInternal;
-}
-
 // A step that a full disk has failed is stored once there is room.
 bool MayHaveRun(ErrorCode code) { return IsLoss(code) || code == ErrorCode::kResourceExhausted; }
-
-// Keeps a stepper's ids apart from those of any other, in this process or the one before it.
-std::string RandomPrefix() {
-  std::random_device device;
-  return fmt::format("{:016x}-", std::uniform_int_distribution<uint64_t>()(device));
-}
 
 }  // namespace
 
@@ -55,19 +37,33 @@ class Stepper::State {
 
  private:
   Result<void> Send(const v1::StepRequest& request) {
+    Router& router = connection_->router();
     Clock::time_point lost;
+    int leases = 1;  // See Connection::Call.
     for (int failures = 1;; ++failures) {
-      if (!call_)
-        call_.emplace(connection_->address(), connection_->options(), options_.max_silence);
-      Result<void> done = call_->Step(request, reply_);
+      const auto lease = router.lease();
+      const bool fresh = !call_;
+      if (fresh) call_.emplace(router.For(world_), connection_->options(), lease.has_value());
+      Result<void> done = call_->Step(
+          request, reply_,
+          lease ? std::min(options_.max_silence, leases * *lease) : options_.max_silence);
+      const std::optional<v1::Route> route = fresh ? call_->route() : std::nullopt;
+      if (route) router.Learn(world_, *route);
       answered_ |= done.has_value();
       if (done) return done;
+
+      const std::string address = call_->address();
       call_.reset();
-      if (failures == 1) lost = Clock::now();
+      const ErrorCode code = done.error().code;
+      if (code == ErrorCode::kUnauthenticated && !fresh) continue;  // There may be a new token.
+      if (!IsLoss(code)) return done;
+      if (code == ErrorCode::kDeadlineExceeded) leases = std::min(2 * leases, 1024);
+      if (lost == Clock::time_point()) lost = Clock::now();
       const auto spent = std::chrono::floor<std::chrono::milliseconds>(Clock::now() - lost);
-      if (!answered_ || !IsLoss(done.error().code) || spent >= options_.give_up_after) return done;
-      std::this_thread::sleep_for(std::chrono::duration<double>(Backoff(
-          failures, kFirstBackoff, kMaxBackoff, std::uniform_real_distribution<>()(random_))));
+      const bool elsewhere = connection_->TurnAway(address, route, failures);
+      const bool sent_on = failures == 1 && route && route->redirected();
+      if (!sent_on && (!(answered_ || elsewhere) || spent >= options_.give_up_after)) return done;
+      std::this_thread::sleep_for(RetryPause(failures));
     }
   }
 
@@ -77,7 +73,6 @@ class Stepper::State {
   const std::string prefix_ = RandomPrefix();
   uint64_t steps_ = 0;
   bool answered_ = false;
-  std::minstd_rand random_{std::random_device()()};
   v1::StepResponse reply_;
   std::optional<StepCall> call_;
 };

@@ -21,6 +21,10 @@ constexpr uint64_t kQuickPings = 4;
 constexpr Seconds kQuickPingWait{0.1};
 constexpr Seconds kPingWait{2};
 
+// A cluster mends itself within a lease, and a subscriber should be back soon after.
+constexpr Seconds kClusterPingWait{1};
+constexpr Seconds kClusterBackoff{0.4};
+
 double SecondsOf(Instant instant) { return Seconds(instant.time_since_epoch()).count(); }
 
 // A caller's way of saying "for ever" must not overflow.
@@ -30,12 +34,11 @@ Instant After(Instant start, Seconds wait) {
 }
 
 // `opened` is whether the stream that failed had begun. If so, kNotFound means that the world was
-// deleted. If not, a daemon that has restarted may yet be given it.
+// deleted, and kUnauthenticated that there may be a new token. If not, a daemon that has restarted
+// may yet be given the world.
 bool MayMend(ErrorCode code, bool opened) {
   using enum ErrorCode;
-  return code == kUnavailable || code == kAborted || code == kDeadlineExceeded ||
-         code == kCancelled || code == kUnknown || code == kInternal ||
-         (code == kNotFound && !opened);
+  return IsLoss(code) || code == kAborted || code == (opened ? kUnauthenticated : kNotFound);
 }
 
 }  // namespace
@@ -45,7 +48,7 @@ class Subscription::Stream {
   Stream(const std::shared_ptr<const Connection>& connection, v1::OpenSubscription open,
          const SubscribeOptions& options)
       : connection_(connection),
-        address_(connection->address()),
+        world_(open.world()),
         options_(options),
         fixed_window_(open.window() != 0),
         view_({connection, &connection->packs()},
@@ -122,6 +125,7 @@ class Subscription::Stream {
   struct Exchange {
     Instant start{};
     std::optional<Instant> asked;  // While the open or a ping awaits its answer.
+    std::optional<v1::Route> route;
     Instant next_ping{};
     uint64_t pings = 0;
     uint32_t unacknowledged = 0;
@@ -139,7 +143,8 @@ class Subscription::Stream {
     if (cursor_) *open_.mutable_resume() = *cursor_;
     if (subscribed_) open_.clear_were_in_view();  // Until then they are the caller's.
     for (const Actor& actor : view_.Actors()) open_.add_were_in_view(actor.id());
-    link_ = Link::Open(address_, connection_->options(), open_, bell_);
+    link_ = Link::Open(address_, connection_->options(), connection_->router().lease().has_value(),
+                       open_, bell_);
     const Instant now = Clock::now();
     exchange_ = {.start = now, .asked = now};
   }
@@ -158,19 +163,52 @@ class Subscription::Stream {
   void Lose(Error error) {
     const Instant now = Clock::now();
     if (failures_ == 0) lost_ = now;
-    const bool again = options_.reconnect && subscribed_ && MayMend(error.code, connected_) &&
-                       exchange_.start < After(lost_, options_.give_up_after);
+    const bool sent_on = exchange_.route && exchange_.route->redirected();
+    const bool elsewhere = IsLoss(error.code) && ChooseDaemon(error.code);
+    const bool may_retry =
+        subscribed_ ? options_.reconnect && MayMend(error.code, connected_) : elsewhere;
+    const bool again =
+        may_retry && exchange_.start < After(lost_, subscribed_ ? options_.give_up_after
+                                                                : connection_->options().timeout);
     Drop();
     const double chance = std::uniform_real_distribution<>()(random_);
+    const Seconds longest = connection_->router().lease()
+                                ? std::min<Seconds>(options_.max_backoff, kClusterBackoff)
+                                : options_.max_backoff;
     wake_ = After(now, Seconds(Backoff(++failures_, Seconds(options_.first_backoff).count(),
-                                       Seconds(options_.max_backoff).count(), chance)));
+                                       longest.count(), chance)));
+    if (sent_on && failures_ == 1) wake_ = now;
     if (!again) failure_ = error;
     const std::scoped_lock lock(mutex_);
     last_error_ = std::move(error);
   }
 
+  // A daemon that has ended a stream is asked once more, since it may be a relay that is still
+  // there.
+  bool ChooseDaemon(ErrorCode loss) {
+    const std::optional<v1::Route>& route = exchange_.route;
+    if (connected_ && loss != ErrorCode::kDeadlineExceeded) return true;
+    const bool hopeful =
+        connection_->TurnAway(address_, connected_ ? std::nullopt : route, failures_ + 1);
+    if (!route || !route->redirected()) address_ = connection_->router().For();
+    if (route && route->redirected() && !route->owner().empty()) address_ = route->owner();
+    return hopeful;
+  }
+
+  // A daemon whose epoch is over stops within a lease. If it goes on, etcd has started afresh.
+  bool IsSuperseded(const v1::Subscribed& next) const {
+    const auto lease = connection_->router().lease();
+    return lease && subscribed_ && subscribed_->world_id() == next.world_id() &&
+           subscribed_->epoch() > next.epoch() && Clock::now() < last_frame_ + 2 * *lease;
+  }
+
   // Returns the frame if there is one, and sets `wake_`.
   const ReceivedFrame* Handle(News news) {
+    if (news.route) connection_->router().Learn(world_, exchange_.route.emplace(*news.route));
+    if (news.subscribed && IsSuperseded(*news.subscribed)) {
+      Lose(Fail(ErrorCode::kUnavailable, "the daemon at {} has an old epoch", address_).value());
+      return nullptr;
+    }
     if (news.subscribed) Begin(*news.subscribed);
     if (news.pong && exchange_.asked && news.pong->ping == exchange_.pings) Measure(*news.pong);
     if (news.end) {
@@ -186,17 +224,19 @@ class Subscription::Stream {
     }
     if (news.frame) return Take(*news.frame);
 
-    wake_ = exchange_.asked
-                ? After(std::max(*exchange_.asked, news.last_heard), options_.max_silence)
-                : exchange_.next_ping;
+    const std::chrono::milliseconds silence = std::min(
+        options_.max_silence, connection_->router().lease().value_or(options_.max_silence));
+    wake_ = exchange_.asked ? After(std::max(*exchange_.asked, news.last_heard), silence)
+                            : exchange_.next_ping;
     if (exchange_.asked && now >= wake_) {
-      Lose({ErrorCode::kDeadlineExceeded, fmt::format("the daemon at {} has been silent for {} ms",
-                                                      address_, options_.max_silence.count())});
+      Lose({ErrorCode::kDeadlineExceeded,
+            fmt::format("the daemon at {} has been silent for {} ms", address_, silence.count())});
     }
     return nullptr;
   }
 
   void Begin(const v1::Subscribed& subscribed) {
+    connection_->ExpectPacksFrom(address_);
     view_.Expect(subscribed);
     exchange_.asked.reset();
     const std::scoped_lock lock(mutex_);
@@ -210,7 +250,8 @@ class Subscription::Stream {
 
   void Measure(const News::Pong& pong) {
     const Instant sent = *std::exchange(exchange_.asked, std::nullopt);
-    exchange_.next_ping = After(sent, exchange_.pings < kQuickPings ? kQuickPingWait : kPingWait);
+    const Seconds usual = exchange_.route ? kClusterPingWait : kPingWait;
+    exchange_.next_ping = After(sent, exchange_.pings < kQuickPings ? kQuickPingWait : usual);
     const std::scoped_lock lock(mutex_);
     clock_.Add(SecondsOf(sent), SecondsOf(pong.arrival), pong.time, SecondsOf(Clock::now()));
     const uint32_t window = WindowFor(*clock_.round_trip(), FrameRate());
@@ -229,6 +270,7 @@ class Subscription::Stream {
       return nullptr;
     }
     failures_ = 0;
+    last_frame_ = raw.arrival;
     tick_ = (*frame)->tick;
     ++exchange_.unacknowledged;
     const std::scoped_lock lock(mutex_);
@@ -258,7 +300,7 @@ class Subscription::Stream {
   }
 
   const std::shared_ptr<const Connection> connection_;
-  const std::string address_;
+  const std::string world_;
   const SubscribeOptions options_;
   const bool fixed_window_;
   Doorbell bell_;
@@ -266,9 +308,11 @@ class Subscription::Stream {
   std::atomic<bool> reopen_ = false;
 
   // The reader's alone.
+  std::string address_ = connection_->router().For();
   View view_;
   Exchange exchange_;
   uint64_t tick_ = 0;
+  Instant last_frame_{};
   Instant wake_{};    // When something is next due, such as a ping or another attempt.
   int failures_ = 0;  // Since the last frame.
   Instant lost_{};    // When the first of those came.

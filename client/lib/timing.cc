@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 namespace posed::client {
 
@@ -47,6 +48,12 @@ uint32_t WindowFor(double round_trip, double frame_rate) {
 
 double Backoff(int failures, double first, double most, double chance) {
   return std::min(std::ldexp(first, failures - 1), most) * (1 - chance / 2);
+}
+
+std::chrono::microseconds RetryPause(int failures) {
+  thread_local std::minstd_rand random{std::random_device()()};
+  const double chance = std::uniform_real_distribution<>()(random);
+  return std::chrono::microseconds(std::lround(Backoff(failures, 5000, 250'000, chance)));
 }
 
 }  // namespace posed::client

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -49,5 +50,8 @@ uint32_t WindowFor(double round_trip, double frame_rate);
 
 // The wait after so many failures in a row, from 1 up. `chance` is from 0 to 1.
 double Backoff(int failures, double first, double most, double chance);
+
+// Before a call is tried again. It is short, since a game stands still meanwhile.
+std::chrono::microseconds RetryPause(int failures);
 
 }  // namespace posed::client

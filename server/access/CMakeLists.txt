@@ -1,3 +1,4 @@
 posed_library(access
-  SOURCES access.cc
-  PUBLIC posed::host)
+  SOURCES access.cc leases.cc network.cc quotas.cc tls.cc
+  PUBLIC posed::host posed::token
+  PRIVATE absl::strings OpenSSL::SSL spdlog::spdlog)

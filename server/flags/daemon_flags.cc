@@ -5,6 +5,7 @@ namespace posed {
 void AddDaemonFlags(CLI::App& app, DaemonOptions& options) {
   app.add_option("--listen", options.listen, "Where to serve gRPC. Port 0 takes a free port")
       ->type_name("HOST:PORT")
+      ->check(IsAnAddress)
       ->capture_default_str();
   app.add_flag("--demo", options.demo, "Add the asset \"mannequin\" and a world \"demo\"");
   app.add_option("--assets", options.assets, "Load each file under a folder as an asset")
@@ -40,6 +41,23 @@ void AddDaemonFlags(CLI::App& app, DaemonOptions& options) {
       ->type_name("SECONDS")
       ->check(CLI::Range(0.01, 86'400.0))
       ->check(IsANumber)
+      ->capture_default_str();
+  app.add_option("--max-worlds", options.limits.worlds, "The most worlds that this daemon runs")
+      ->type_name("N")
+      ->check(CLI::Range(0, int{WorldLimits::kMaxWorlds}))
+      ->capture_default_str();
+  app.add_option("--max-actors", options.limits.actors, "The most actors in all of its worlds")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000'000));
+  app.add_option("--max-world-actors", options.limits.world_actors, "The most actors in one world")
+      ->type_name("N")
+      ->check(CLI::Range(1, 200'000));
+  app.add_option("--max-asset-mb", options.max_asset_mb, "The memory that assets may take")
+      ->type_name("MIB")
+      ->check(CLI::Range(0.01, 16'777'216.0))
+      ->check(IsANumber);
+  app.add_option("--log-format", options.log_format, "Lines of text, or a JSON object on each")
+      ->check(CLI::IsMember({"text", "json"}))
       ->capture_default_str();
   app.add_option("--log-level", options.log_level, "The least that is logged")
       ->check(CLI::IsMember({"debug", "info", "warn", "error"}))

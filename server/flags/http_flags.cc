@@ -6,7 +6,7 @@ void AddHttpFlags(CLI::App& app, HttpOptions& options) {
   CLI::Option* http =
       app.add_option("--http", options.listen, "Where to serve the viewer and its WebSocket")
           ->type_name("HOST:PORT")
-          ->check(Names("address"));
+          ->check(IsAnAddress);
   app.add_option("--viewer-dir", options.viewer_dir,
                  "Serve the viewer from this folder, in place of the installed one")
       ->type_name("DIR")

@@ -1,6 +1,7 @@
 posed_library(host
-  SOURCES address.cc event_log.cc executor.cc frame_pool.cc outbox.cc simulation.cc
-          tick_schedule.cc world_host.cc world_host_step.cc world_registry.cc world_seed.cc
+  SOURCES actor_quota.cc address.cc event_log.cc executor.cc frame_pool.cc outbox.cc simulation.cc
+          tenure.cc tick_schedule.cc world_host.cc world_host_relay.cc world_host_step.cc
+          world_registry.cc world_seed.cc
   PUBLIC posed::record
   PRIVATE Boost::headers spdlog::spdlog Threads::Threads)
 

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include <arpa/inet.h>
+
 #include "engine/core/text.h"
 
 namespace posed {
@@ -15,6 +17,14 @@ Result<ListenAddress> ParseListenAddress(const std::string& text) {
     if (error == std::errc() && stop == end) return ListenAddress{text.substr(0, colon), port};
   }
   return Invalid("cannot listen on {}: an address is HOST:PORT", Quoted(text));
+}
+
+bool IsWildcard(const ListenAddress& address) {
+  std::string host = address.host;
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  if (in_addr v4{}; inet_aton(host.c_str(), &v4) == 1) return v4.s_addr == INADDR_ANY;
+  in6_addr v6{};
+  return inet_pton(AF_INET6, host.c_str(), &v6) == 1 && IN6_IS_ADDR_UNSPECIFIED(&v6);
 }
 
 }  // namespace posed

@@ -15,4 +15,7 @@ struct ListenAddress {
 // Reads HOST:PORT.
 Result<ListenAddress> ParseListenAddress(const std::string& text);
 
+// Whether it stands for every address of the machine, and so names none to call.
+bool IsWildcard(const ListenAddress& address);
+
 }  // namespace posed

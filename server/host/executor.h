@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -15,12 +16,27 @@ namespace posed {
 using Task = std::function<void()>;
 using WallClock = std::chrono::steady_clock;
 
+// The processor time that the caller's thread has used.
+std::chrono::nanoseconds ThreadTime();
+
+struct PoolSettings {
+  // A strand with a task that takes this much processor time leaves the pool's queue for a spare
+  // thread, where the kernel shares time fairly. It returns after a while with no such task.
+  static constexpr std::chrono::milliseconds kLongTask{2};
+
+  unsigned spare_threads = 0;  // At most. Each is started when it is first needed.
+  int niceness = 0;            // Added to the process's.
+};
+
 class ThreadPool {
  public:
-  explicit ThreadPool(unsigned threads);
+  explicit ThreadPool(unsigned threads, PoolSettings settings = {});
   ~ThreadPool();
 
   void Post(Task task);
+
+  // Rises as its own threads take up tasks.
+  uint64_t progress() const;
 
   // Waits until no task or timer is left, and ends the threads.
   void Join();
@@ -29,6 +45,7 @@ class ThreadPool {
   boost::asio::thread_pool& context();
 
  private:
+  friend class Strand;
   struct State;
   std::unique_ptr<State> state_;
 };
@@ -53,13 +70,16 @@ class Strand {
   std::shared_ptr<State> state_;  // A task may destroy the strand that runs it.
 };
 
-// Catches SIGINT, SIGTERM and SIGHUP from its construction on.
-class StopSignal {
+// Catches SIGHUP from its construction on, and keeps it until Wait.
+class Signals {
  public:
-  StopSignal();
-  ~StopSignal();
+  Signals();
+  ~Signals();
 
-  // Returns the number of one of the first two. Another of those then ends the process at once.
+  // The same for SIGINT and SIGTERM, which until now end the process at once.
+  void CatchStops();
+
+  // Returns the number of one of those two. Another then ends the process at once.
   int Wait(const Task& on_hangup);
 
  private:

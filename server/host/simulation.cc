@@ -1,5 +1,7 @@
 #include "server/host/simulation.h"
 
+#include "server/host/meters.h"
+
 namespace posed {
 
 const World& Simulation::world() const {
@@ -18,17 +20,19 @@ void Simulation::SetLibrary(std::shared_ptr<const Library> library) {
 }
 
 Result<BatchResult> Simulation::Apply(Batch batch) {
+  const Timed timed(meters.commands);
   Result<BatchResult> result = own_world().Apply(batch);
   if (recorder_ && result) recorder_->NoteBatch(world(), std::move(batch), *result);
   return result;
 }
 
 Status Simulation::Step(Frame& frame) {
-  if (auto* replay = std::get_if<record::Replay>(&source_)) {
+  if (const Timed timed(meters.update); auto* replay = std::get_if<record::Replay>(&source_)) {
     POSED_TRY(replay->Step(frame));
   } else {
     own_world().Step(frame);
   }
+  const Timed timed(meters.record);
   history_.Record(frame);
   if (recorder_) recorder_->NoteTick(world());
   return {};

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "engine/record/feed.h"
 #include "engine/record/recorder.h"
 #include "engine/record/replay.h"
 #include "engine/world/history.h"
@@ -27,12 +28,16 @@ class Simulation {
   void SetLibrary(std::shared_ptr<const Library> library);
   Result<BatchResult> Apply(Batch batch);
 
+  // For a copy of another world: anything that was recorded of that but a tick.
+  Status Repeat(const record::Entry& entry) { return record::Repeat(entry, own_world()); }
+
   // Only a replay can fail.
   Status Step(Frame& frame);
   void Capture(Frame& frame) { own_world().Capture(frame); }
 
   // The first starts the recording.
   void Checkpoint();
+  void StopRecording() { recorder_.reset(); }
   Tick last_checkpoint() const { return last_checkpoint_; }
   std::vector<record::Entry> TakeEntries() { return recorder_->Take(); }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/record/entry.h"
+#include "server/host/tenure.h"
 
 namespace posed {
 
@@ -45,11 +46,13 @@ class Storage {
   virtual Time checkpoint_interval() const = 0;  // Of world time.
 
   // Its first entry is a checkpoint. Once that is stored, it has taken the place of whatever was
-  // under the name, unless it `continues` that. The last journal of the name must be gone.
-  virtual std::shared_ptr<Journal> Begin(record::Header header, bool continues,
-                                         Journal::Listener listener) = 0;
+  // under the name, unless it `continues` that. The last journal of the name must be gone, or be
+  // of an earlier epoch.
+  virtual std::shared_ptr<Journal> Begin(record::Header header, const Tenure& tenure,
+                                         bool continues, Journal::Listener listener) = 0;
 
-  virtual void Remove(const std::string& name, std::function<void(Status)> done) = 0;
+  virtual void Remove(const std::string& name, const Tenure& tenure,
+                      std::function<void(Status)> done) = 0;
 };
 
 }  // namespace posed

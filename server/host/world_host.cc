@@ -6,6 +6,7 @@
 #include <spdlog/spdlog.h>
 
 #include "engine/core/text.h"
+#include "server/host/meters.h"
 
 namespace posed {
 namespace {
@@ -21,6 +22,8 @@ constexpr size_t kMaxUnstoredFrames = 64;
 WorldHost::WorldHost(WorldSeed seed, HostThreads threads, Storage* storage)
     : settings_(std::move(seed.settings)),
       id_(seed.id),
+      tenure_(std::move(seed.tenure)),
+      relayed_(seed.relayed),
       storage_(settings_.ephemeral ? nullptr : storage),
       recording_(seed.simulation.replay() != nullptr ? seed.simulation.replay()->shared_recording()
                                                      : nullptr),
@@ -28,6 +31,7 @@ WorldHost::WorldHost(WorldSeed seed, HostThreads threads, Storage* storage)
       strand_(threads.ticks),
       events_(std::move(seed.events)),
       simulation_(std::move(seed.simulation)),
+      quota_(std::move(seed.quota)),
       schedule_(settings_.tick_rate, WallClock::now(), seed.pace.speed) {
   std::shared_ptr<Frame> frame = frames_.Take();
   simulation_.Capture(*frame);
@@ -46,11 +50,11 @@ std::shared_ptr<WorldHost> WorldHost::Start(WorldSeed seed, HostThreads threads,
         const std::shared_ptr<WorldHost> self = weak.lock();
         if (self) self->strand_.Dispatch([=] { self->OnStored(progress); });
       };
-      host->journal_ = host->storage_->Begin(host->header(), continues, listener);
+      host->journal_ = host->storage_->Begin(host->header(), host->tenure_, continues, listener);
       host->simulation_.Checkpoint();
       host->Store();
     }
-    if (!host->settings_.stepped) host->AwaitTick();
+    if (!host->settings_.stepped && !host->relayed_) host->AwaitTick();
   });
   return host;
 }
@@ -92,6 +96,7 @@ void WorldHost::AnswerOnceStored(Callback<T> done, Result<T> result) {
 
 Status WorldHost::CheckOpen() const {
   if (closed_) return Failure(*closed_);
+  POSED_TRY(tenure_.Check());
   if (outbox_.failure()) return Failure(*outbox_.failure());
   return {};
 }
@@ -111,7 +116,9 @@ Status WorldHost::Reserve(const Batch& batch) {
 Result<BatchResult> WorldHost::Apply(Batch batch) {
   queued_commands_ -= QueueCost(batch);
   POSED_TRY(CheckOpen());
-  Result<BatchResult> result = simulation_.Apply(std::move(batch));
+  Result<BatchResult> result =
+      quota_.Admit(simulation_.world(), std::move(batch),
+                   [this](Batch admitted) { return simulation_.Apply(std::move(admitted)); });
   const std::scoped_lock lock(status_mutex_);
   status_.actors = simulation_.world().actor_count();
   return result;
@@ -183,11 +190,31 @@ void WorldHost::Listen(std::weak_ptr<FrameListener> listener) {
     const std::shared_ptr<FrameListener> alive = listener.lock();
     if (!alive) return;
     if (closed_) return alive->OnClose(*closed_);
+    if (const Status held = tenure_.Check(); !held) return alive->OnClose(held.error());
     // A stepped world may never publish again, which is the other time that these are dropped.
     std::erase_if(listeners_, [](const auto& other) { return other.expired(); });
     listeners_.push_back(listener);
     alive->OnFrame(published_);
   });
+}
+
+void WorldHost::ReviewTenure() {
+  strand_.Post([this, self = shared_from_this()] {
+    outbox_.Release();
+    const Status held = tenure_.Check();
+    if (held) return;
+    for (Submission& submission : std::exchange(queue_, {})) Accept(std::move(submission));
+    Dismiss(held.error());
+  });
+}
+
+void WorldHost::Dismiss(const Error& reason) {
+  for (const auto& listener : std::exchange(listeners_, {})) {
+    if (const auto alive = listener.lock()) alive->OnClose(reason);
+  }
+  for (const auto& follower : followers_) {
+    if (const auto alive = follower.lock()) alive->OnClose(reason);
+  }
 }
 
 void WorldHost::Close(Error reason, Callback<Tick> done) {
@@ -197,13 +224,12 @@ void WorldHost::Close(Error reason, Callback<Tick> done) {
     if (!queue_.empty()) RunTick();
     closed_ = std::move(reason);
     strand_.CancelTimer();
+    quota_ = {};
     if (journal_) simulation_.Checkpoint();
     Store();
     outbox_.Add([this, self, done = std::move(done)](const Status& stored) mutable {
       journal_.reset();
-      for (const auto& listener : std::exchange(listeners_, {})) {
-        if (const auto alive = listener.lock()) alive->OnClose(*closed_);
-      }
+      Dismiss(*closed_);
       Answer(std::move(done), stored ? Result<Tick>(published_->tick()) : Failure(stored.error()));
     });
   });
@@ -214,19 +240,32 @@ void WorldHost::AwaitTick() {
     if (closed_) return;
     if (recording_ && simulation_.replay()->at_end()) return StopReplay("");
     if (recording_ && status().pace.paused) return;
-    if (!outbox_.failure() && outbox_.frames() < kMaxUnstoredFrames) RunTick();
-    schedule_.Finish(WallClock::now());
+    if (CheckOpen() && outbox_.frames() < kMaxUnstoredFrames) RunTick();
+    FinishTick();
     AwaitTick();
   });
 }
 
+void WorldHost::FinishTick() {
+  const uint64_t before = schedule_.overruns();
+  schedule_.Finish(WallClock::now());
+  // A replay may be asked for any speed, and nobody's game waits for it.
+  if (schedule_.overruns() == before || recording_) return;
+  meters.overruns += schedule_.overruns() - before;
+  for (const auto& listener : listeners_) {
+    if (const auto alive = listener.lock()) alive->OnLateTick();
+  }
+}
+
 void WorldHost::RunTick() {
+  const Timed timed(meters.ticks);
   const WallClock::time_point start = WallClock::now();
   std::vector<Result<BatchResult>> results;
   results.reserve(queue_.size());
   for (Submission& submission : queue_) results.push_back(Apply(std::move(submission.batch)));
   std::shared_ptr<Frame> frame = frames_.Take();
   if (const Status ran = simulation_.Step(*frame); !ran) return StopReplay(ran.error().message);
+  quota_.Settle(simulation_.world());
   Store();
   {
     const std::chrono::duration<double> took = WallClock::now() - start;
@@ -254,14 +293,16 @@ void WorldHost::StopReplay(std::string trouble) {
 }
 
 void WorldHost::Store() {
-  if (!journal_) return;
+  if (!journal_ && followers_.empty()) return;
+  const Timed timed(meters.record);
   const uint64_t since = Number(simulation_.world().tick()) - Number(simulation_.last_checkpoint());
   const double seconds = static_cast<double>(since) / settings_.tick_rate;
-  if (seconds >= ToSeconds(storage_->checkpoint_interval())) simulation_.Checkpoint();
+  if (journal_ && seconds >= ToSeconds(storage_->checkpoint_interval())) simulation_.Checkpoint();
   std::vector<record::Entry> entries = simulation_.TakeEntries();
   if (entries.empty()) return;
-  outbox_.NoteWrite();
-  journal_->Write(std::move(entries));
+  if (journal_) outbox_.NoteWrite();
+  if (!followers_.empty()) TellFollowers(entries);
+  if (journal_) journal_->Write(std::move(entries));
 }
 
 void WorldHost::OnStored(const Journal::Progress& progress) {
@@ -269,6 +310,7 @@ void WorldHost::OnStored(const Journal::Progress& progress) {
   if (progress.failure.has_value() != outbox_.failure().has_value()) {
     progress.failure ? spdlog::error("{}", progress.failure->message)
                      : spdlog::info("world {} is stored again", Quoted(settings_.name));
+    if (progress.failure) ++meters.storage_failures;
     const std::scoped_lock lock(status_mutex_);
     status_.trouble = progress.failure ? progress.failure->message : "";
   }
@@ -286,6 +328,7 @@ void WorldHost::OnStored(const Journal::Progress& progress) {
 }
 
 void WorldHost::Publish(std::shared_ptr<const Frame> frame) {
+  const Timed timed(meters.publish);
   published_ = std::move(frame);
   events_->Append(published_->events());
   {

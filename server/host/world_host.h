@@ -50,6 +50,21 @@ class FrameListener {
   virtual ~FrameListener() = default;
   virtual void OnFrame(const std::shared_ptr<const Frame>& frame) = 0;
   virtual void OnClose(const Error& reason) = 0;
+  // A tick of a clocked world ended after the next was due.
+  virtual void OnLateTick() {}
+};
+
+// Is told all that it takes to run a copy of a world, on the world's strand: it must not block. It
+// hears of nothing that a crash could take back.
+class Follower {
+ public:
+  virtual ~Follower() = default;
+  // `events` are the last that came before the checkpoint.
+  virtual void OnStart(std::shared_ptr<const record::Checkpoint> checkpoint,
+                       std::vector<WorldEvent> events) = 0;
+  virtual void OnEntries(const std::vector<record::Entry>& entries) = 0;
+  // It may come first, and more than once. Whatever follows it is to be ignored.
+  virtual void OnClose(const Error& reason) = 0;
 };
 
 // Ticks run on one pool. All else runs on the other, so that it cannot delay them.
@@ -75,6 +90,9 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
 
   const WorldSettings& settings() const { return settings_; }
   uint64_t id() const { return id_; }
+  const Tenure& tenure() const { return tenure_; }
+  uint64_t epoch() const { return tenure_.epoch; }
+  bool relayed() const { return relayed_; }
   record::Header header() const;
   bool stored() const { return storage_ != nullptr; }
   // Null unless it is a replay.
@@ -108,6 +126,15 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
   // The listener gets the latest frame, and then each new one for as long as it lives.
   void Listen(std::weak_ptr<FrameListener> listener);
 
+  // The follower is told of it for as long as it lives. It is not a replay.
+  void Follow(std::weak_ptr<Follower> follower);
+
+  // For a relayed world: what its owner has told a follower since the checkpoint.
+  void Feed(std::vector<record::Entry> entries, Callback<void> done);
+
+  // Call this when its tenure lapses or is renewed. A lapse ends its streams, and it stands still.
+  void ReviewTenure();
+
   // Batches that were accepted still get their tick, and a stored world a last checkpoint.
   // Listeners, and all later calls, get `reason`. It fails only if that could not be written.
   void Close(Error reason, Callback<Tick> done);
@@ -134,14 +161,19 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
   void ContinueStep(const std::shared_ptr<Stepping>& step);
   void EndTurn();
   void AwaitTick();
+  void FinishTick();
   void RunTick();
   void StopReplay(std::string trouble);
   void Store();
   void OnStored(const Journal::Progress& progress);
   void Publish(std::shared_ptr<const Frame> frame);
+  void TellFollowers(const std::vector<record::Entry>& entries);
+  void Dismiss(const Error& reason);
 
   const WorldSettings settings_;
   const uint64_t id_;
+  const Tenure tenure_;
+  const bool relayed_;
   Storage* const storage_;
   const std::shared_ptr<const record::Recording> recording_;
   ThreadPool& workers_;
@@ -156,16 +188,19 @@ class WorldHost : public std::enable_shared_from_this<WorldHost> {
 
   // The strand's own.
   Simulation simulation_;
+  ActorQuota quota_;
   TickSchedule schedule_;
   FramePool frames_;
   std::shared_ptr<const Frame> newest_;
   std::shared_ptr<const Frame> published_;
   uint64_t ticks_run_ = 0;
   std::shared_ptr<Journal> journal_;
-  Outbox outbox_{[this](std::shared_ptr<const Frame> frame) { Publish(std::move(frame)); }};
+  Outbox outbox_{[this](std::shared_ptr<const Frame> frame) { Publish(std::move(frame)); },
+                 tenure_};
   std::vector<Submission> queue_;
   std::deque<std::shared_ptr<Stepping>> turns_;  // The first is running its ticks.
   std::vector<std::weak_ptr<FrameListener>> listeners_;
+  std::vector<std::weak_ptr<Follower>> followers_;
   std::optional<Error> closed_;
 };
 

@@ -5,6 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include "engine/core/text.h"
+#include "server/host/counters.h"
 
 namespace posed {
 namespace {
@@ -17,6 +18,12 @@ void OnceStored(WorldHost& host, WorldHost::Callback<void> done) {
 
 }  // namespace
 
+WorldRegistry::WorldRegistry(HostThreads threads, Storage* storage, const WorldLimits& limits)
+    : threads_(threads),
+      storage_(storage),
+      max_worlds_(limits.worlds),
+      actors_(std::make_shared<ActorBudget>(limits.actors, limits.world_actors)) {}
+
 Result<WorldRegistry::Host> WorldRegistry::Create(WorldSettings settings) {
   return Add(POSED_TRY(NewWorld(std::move(settings))));
 }
@@ -28,8 +35,20 @@ Result<WorldRegistry::Host> WorldRegistry::Add(WorldSeed seed) {
   if (worlds_.contains(name)) {
     return Fail(ErrorCode::kAlreadyExists, "world {} exists already", Quoted(name));
   }
-  if (worlds_.size() == kMaxWorlds) return OverLimit("a daemon runs at most {} worlds", kMaxWorlds);
+  if (worlds_.size() >= max_worlds_ && !seed.continues) {
+    counters.NoteRefusal(Counters::Limit::kWorlds);
+    return OverLimit("this daemon runs at most {} worlds, by --max-worlds", max_worlds_);
+  }
+  POSED_TRY(Admit(seed, 0));
   return StartLocked(std::move(seed));
+}
+
+Status WorldRegistry::Admit(WorldSeed& seed, size_t freed) const {
+  const World& world = seed.simulation.world();
+  seed.quota = ActorQuota(actors_, world);
+  if (!seed.continues) POSED_TRY(seed.quota.AdmitWorld(world, freed));
+  seed.quota.Settle(world);
+  return {};
 }
 
 WorldRegistry::Host WorldRegistry::StartLocked(WorldSeed seed) {
@@ -52,9 +71,17 @@ void WorldRegistry::Establish(WorldSeed seed, bool replace, const WorldHost::Cal
     const Result<Host> host = Add(std::move(seed));
     if (!host) return done(host);
     return OnceStored(**host, [=, this](const Status& stored) {
-      if (stored || (*host)->status().trouble.empty()) return done(host);
+      if (stored) return done(host);
+      if ((*host)->status().trouble.empty()) return done(Failure(stored.error()));
       Delete(name, [=](const Result<Tick>& /*either way*/) { done(Failure(stored.error())); });
     });
+  }
+
+  if (const Status room = Admit(seed, (*old)->status().actors); !room) {
+    std::unique_lock lock(mutex_);
+    ReleaseLocked(name);
+    lock.unlock();
+    return done(Failure(room.error()));
   }
 
   // Storage swaps one stored world for another in one step.
@@ -90,12 +117,21 @@ WorldRegistry::Worlds WorldRegistry::List() const {
 }
 
 void WorldRegistry::Delete(std::string_view name, const WorldHost::Callback<Tick>& done) {
+  Remove(name, NotFound("world {} was deleted", Quoted(name)).value(), true, done);
+}
+
+void WorldRegistry::GiveUp(std::string_view name, const WorldHost::Callback<Tick>& done) {
+  const Error reason{ErrorCode::kUnavailable, fmt::format("world {} has moved", Quoted(name))};
+  Remove(name, reason, false, done);
+}
+
+void WorldRegistry::Remove(std::string_view name, const Error& reason, bool from_storage,
+                           const WorldHost::Callback<Tick>& done) {
   const Result<Host> claimed = Claim(name);
   if (!claimed) return done(Failure(claimed.error()));
   const Host& host = *claimed;
-  spdlog::info("world {} is deleted", Quoted(name));
-  const Error reason = NotFound("world {} was deleted", Quoted(name)).value();
-  Retire(host, reason, true, [=, this](const Status& removed) {
+  spdlog::info("{}", reason.message);
+  Retire(host, reason, from_storage, [=, this](const Status& removed) {
     {
       const std::scoped_lock lock(mutex_);
       worlds_.erase(host->settings().name);
@@ -115,7 +151,8 @@ Result<WorldRegistry::Host> WorldRegistry::Claim(std::string_view name) {
 void WorldRegistry::Retire(const Host& host, Error reason, bool remove,
                            WorldHost::Callback<void> done) {
   host->Close(std::move(reason), [=, this, done = std::move(done)](const Result<Tick>& /*tick*/) {
-    remove && host->stored() ? storage_->Remove(host->settings().name, done) : done({});
+    remove && host->stored() ? storage_->Remove(host->settings().name, host->tenure(), done)
+                             : done({});
   });
 }
 
@@ -128,6 +165,11 @@ void WorldRegistry::SetLibrary(const std::shared_ptr<const Library>& library) {
   const std::scoped_lock lock(mutex_);
   library_ = library;
   for (const auto& [name, host] : worlds_) host->SetLibrary(library);
+}
+
+bool WorldRegistry::closed() const {
+  const std::scoped_lock lock(mutex_);
+  return closed_;
 }
 
 void WorldRegistry::CloseAll() {

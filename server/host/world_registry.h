@@ -9,21 +9,22 @@
 #include <string_view>
 
 #include "server/host/world_host.h"
+#include "server/host/world_limits.h"
 
 namespace posed {
 
-// The daemon's worlds. Any thread may use it.
+// The daemon's worlds. Any thread may use it. A seed that `continues` is never refused for a limit.
 class WorldRegistry {
  public:
-  static constexpr size_t kMaxWorlds = 4096;
-
   using Host = std::shared_ptr<WorldHost>;
   using Worlds = std::map<std::string, Host, std::less<>>;
 
   // `storage` may be null.
-  explicit WorldRegistry(HostThreads threads, Storage* storage = nullptr)
-      : threads_(threads), storage_(storage) {}
+  explicit WorldRegistry(HostThreads threads, Storage* storage = nullptr,
+                         const WorldLimits& limits = {});
   ~WorldRegistry() { CloseAll(); }
+
+  size_t max_worlds() const { return max_worlds_; }
 
   // Each returns at once, when the world may not be stored yet.
   Result<Host> Create(WorldSettings settings);
@@ -38,21 +39,30 @@ class WorldRegistry {
   // `done` gets the world's last tick.
   void Delete(std::string_view name, const WorldHost::Callback<Tick>& done);
 
+  // The same, but it stays in storage, for another daemon.
+  void GiveUp(std::string_view name, const WorldHost::Callback<Tick>& done);
+
   // For every world, and those to come.
   void SetLibrary(const std::shared_ptr<const Library>& library);
 
   // Closes every world and waits for that, and refuses new ones.
   void CloseAll();
+  bool closed() const;
 
  private:
   Result<Host> FindLocked(std::string_view name) const;
+  Status Admit(WorldSeed& seed, size_t freed) const;
   Host StartLocked(WorldSeed seed);
   Result<Host> Claim(std::string_view name);
+  void Remove(std::string_view name, const Error& reason, bool from_storage,
+              const WorldHost::Callback<Tick>& done);
   void Retire(const Host& host, Error reason, bool remove, WorldHost::Callback<void> done);
   void ReleaseLocked(const std::string& name);
 
   const HostThreads threads_;
   Storage* const storage_;
+  const size_t max_worlds_;
+  const std::shared_ptr<ActorBudget> actors_;
   mutable std::mutex mutex_;
   Worlds worlds_;
   std::set<std::string, std::less<>> changing_;  // Being closed, so not to be used by another yet.

@@ -4,17 +4,13 @@
 #include <random>
 
 #include "engine/core/text.h"
+#include "engine/record/checkpoint.h"
 
 namespace posed {
 namespace {
 
 using record::Recording;
 using record::Replay;
-
-uint64_t RandomId() {
-  std::random_device device;
-  return std::uniform_int_distribution<uint64_t>(1)(device);
-}
 
 Result<WorldSeed> RunUpTo(const std::shared_ptr<const Recording>& recording,
                           const Restoration& restoration, Replay::Start start) {
@@ -63,6 +59,11 @@ Result<WorldSeed> Revive(const std::shared_ptr<const Recording>& recording,
 
 }  // namespace
 
+uint64_t RandomId() {
+  std::random_device device;
+  return std::uniform_int_distribution<uint64_t>(1)(device);
+}
+
 Result<WorldSeed> NewWorld(WorldSettings settings) {
   POSED_TRY(CheckName("world", settings.name));
   if (settings.tick_rate < 1 || settings.tick_rate > World::kMaxTickRate) {
@@ -79,9 +80,10 @@ Result<WorldSeed> NewWorld(WorldSettings settings) {
 }
 
 Result<WorldSeed> RestoredWorld(const std::shared_ptr<const Recording>& recording,
-                                const Restoration& restoration,
-                                const record::AssetsAtHand& assets) {
-  return Revive(recording, restoration, assets, {});
+                                const Restoration& restoration, const AssetSupply& assets) {
+  Result<WorldSeed> seed = Revive(recording, restoration, assets, {});
+  if (seed && assets.check_room) POSED_TRY(assets.check_room());
+  return seed;
 }
 
 Result<WorldSeed> RecoveredWorld(const std::shared_ptr<const Recording>& recording,
@@ -90,6 +92,23 @@ Result<WorldSeed> RecoveredWorld(const std::shared_ptr<const Recording>& recordi
   seed.id = recording->header().world_id;
   seed.continues = true;
   return seed;
+}
+
+WorldSeed RelayedWorld(const record::Header& header, record::Checkpoint checkpoint,
+                       std::span<const WorldEvent> events) {
+  auto log = std::make_shared<EventLog>(checkpoint.state.next_sequence - events.size());
+  log->Append(events);
+  World world(std::move(checkpoint.state),
+              std::make_shared<Library>(std::move(checkpoint.library)));
+  Frame frame;
+  world.Capture(frame);
+  History history(header.tick_rate, {});  // Queries go to the owner.
+  history.Record(frame);
+  return {.settings = {header.name, header.tick_rate, header.stepped, {}, true},
+          .id = header.world_id,
+          .simulation = {std::move(world), std::move(history)},
+          .events = std::move(log),
+          .relayed = true};
 }
 
 }  // namespace posed

@@ -1,15 +1,19 @@
-// The ways that a world begins: empty, from a recording, or where the last process left it.
+// The ways that a world begins: empty, from a recording, where the last process left it, or as a
+// copy of one that runs elsewhere.
 
 #pragma once
 
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "server/host/actor_quota.h"
 #include "server/host/event_log.h"
 #include "server/host/simulation.h"
+#include "server/host/tenure.h"
 
 namespace posed {
 
@@ -38,11 +42,16 @@ struct WorldSeed {
   Pace pace{};             // Of a replay.
   bool continues = false;  // It is what storage has under its name.
   std::vector<std::string> warnings{};
+  Tenure tenure{};
+  bool relayed = false;  // It is a copy of another daemon's world, and runs as it is fed.
+  ActorQuota quota{};    // The registry gives it.
 };
 
 // How far before its end a recovered world is run again, so that subscribers find the events that
 // they had not had yet.
 inline constexpr Time kRecoveredEvents = 5 * kSecond;
+
+uint64_t RandomId();  // Not 0.
 
 Result<WorldSeed> NewWorld(WorldSettings settings);
 
@@ -54,10 +63,18 @@ struct Restoration {
   bool ephemeral = false;
 };
 
+struct AssetSupply : record::AssetsAtHand {
+  std::function<Status()> check_room{};  // Whether what has been baked may stay.
+};
+
 // These two bake assets and run ticks, and so take long.
 Result<WorldSeed> RestoredWorld(const std::shared_ptr<const record::Recording>& recording,
-                                const Restoration& restoration, const record::AssetsAtHand& assets);
+                                const Restoration& restoration, const AssetSupply& assets);
 Result<WorldSeed> RecoveredWorld(const std::shared_ptr<const record::Recording>& recording,
                                  const std::string& name, const record::AssetsAtHand& assets);
+
+// `events` are the last that came before `checkpoint`.
+WorldSeed RelayedWorld(const record::Header& header, record::Checkpoint checkpoint,
+                       std::span<const WorldEvent> events);
 
 }  // namespace posed

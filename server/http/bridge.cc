@@ -1,5 +1,6 @@
 #include "server/http/bridge.h"
 
+#include <atomic>
 #include <optional>
 #include <utility>
 
@@ -9,6 +10,8 @@
 
 #include "engine/core/text.h"
 #include "posed/v1/bridge.pb.h"
+#include "server/access/access.h"
+#include "server/host/counters.h"
 
 namespace posed {
 namespace {
@@ -46,6 +49,7 @@ class Bridge::Call final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc
   Call(Bridge& bridge, std::shared_ptr<Socket> socket, uint32_t id, const std::string& path,
        bool takes_many)
       : bridge_(bridge), socket_(std::move(socket)), id_(id), takes_many_(takes_many) {
+    for (const auto& [key, value] : bridge.metadata_) context_.AddMetadata(key, value);
     grpc::GenericStub(bridge.channel_).PrepareBidiStreamingCall(&context_, path, {}, this);
     AddHold();
     StartRead(&response_);
@@ -153,7 +157,13 @@ class Bridge::Call final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc
   std::optional<grpc::Status> verdict_;  // Why it was cancelled from this side.
 };
 
-Bridge::Bridge(std::shared_ptr<grpc::Channel> channel) : channel_(std::move(channel)) {}
+Bridge::Bridge(std::shared_ptr<grpc::Channel> channel, std::string_view token)
+    : channel_(std::move(channel)) {
+  static std::atomic<uint64_t> bridges = 0;
+  metadata_[Access::kConnectionKey] = std::to_string(++bridges);
+  if (!token.empty()) metadata_["authorization"] = fmt::format("Bearer {}", token);
+}
+
 Bridge::~Bridge() = default;
 
 // A call has one letter at a time. More than that are the ends of calls that are over, which a
@@ -196,9 +206,12 @@ Status Bridge::Start(uint32_t id, const std::string& path, const std::shared_ptr
   if (calls_.contains(id)) return Invalid("call {} is started again before its end", id);
   const auto* method = FindMethod(path);
   if (method == nullptr) {
+    ++counters.failures[grpc::UNIMPLEMENTED];
     End(id, grpc::UNIMPLEMENTED, fmt::format("there is no method {}", Quoted(path)));
   } else if (const Status room = CheckCount(calls_.size() + 1, "calls on a socket", kMaxCalls);
              !room) {
+    counters.NoteRefusal(Counters::Limit::kStreams);
+    ++counters.failures[grpc::RESOURCE_EXHAUSTED];
     End(id, grpc::RESOURCE_EXHAUSTED, room.error().message);
   } else {
     calls_[id] = std::make_unique<Call>(*this, socket, id, path, method->client_streaming());

@@ -33,7 +33,8 @@ class Bridge {
     virtual void Post(Task task) = 0;
   };
 
-  explicit Bridge(std::shared_ptr<grpc::Channel> channel);
+  // Every call carries the token, which is empty or has been verified.
+  Bridge(std::shared_ptr<grpc::Channel> channel, std::string_view token);
   ~Bridge();
 
   // False while too much waits in either direction. The socket must then stop reading.
@@ -67,6 +68,7 @@ class Bridge {
   void End(uint32_t id, int code, const std::string& message);
 
   const std::shared_ptr<grpc::Channel> channel_;
+  std::map<std::string, std::string> metadata_;
   std::map<uint32_t, std::unique_ptr<Call>> calls_;
   std::deque<Letter> outbox_;
   size_t request_bytes_ = 0;  // Received, and not yet taken by a service.

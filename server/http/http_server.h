@@ -35,11 +35,13 @@ struct LivePage {
 
   std::string path;
   std::string content_type;
-  bool probe = false;  // It tells only yes or no, and needs no token. The others need an admin's.
+  bool probe =
+      false;  // It tells only yes or no, and needs no token. Others need one that sees all.
   std::function<Answer()> make;
 };
 
-// Serves the viewer's files, and at /rpc carries calls from WebSockets to a gRPC channel.
+// Serves the viewer's files and live pages, and at /rpc carries calls from WebSockets to a gRPC
+// channel.
 class HttpServer {
  public:
   static Result<std::unique_ptr<HttpServer>> Start(const HttpOptions& options, ThreadPool& pool,
@@ -49,6 +51,7 @@ class HttpServer {
   ~HttpServer();
 
   std::string address() const;
+  std::string url() const;  // Of the viewer.
 
   // Takes no new connections, and closes each WebSocket once its calls have ended. After `grace` it
   // cuts off the rest. When it returns, nothing of it is left on the pool or the channel.

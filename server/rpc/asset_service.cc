@@ -24,9 +24,9 @@ void Report(const Character& character, Response& response) {
 
 class UploadReactor final : public grpc::ServerReadReactor<v1::UploadAssetRequest> {
  public:
-  UploadReactor(Context& context, const Backend& backend, std::atomic<size_t>& held_bytes,
+  UploadReactor(Call& call, const Backend& backend, std::atomic<size_t>& held_bytes,
                 v1::UploadAssetResponse& response)
-      : context_(context), backend_(backend), upload_(held_bytes), response_(response) {
+      : call_(call), backend_(backend), upload_(held_bytes), response_(response) {
     StartRead(&message_);
   }
 
@@ -40,8 +40,7 @@ class UploadReactor final : public grpc::ServerReadReactor<v1::UploadAssetReques
 
  private:
   Status Load() {
-    // A stream that breaks off looks like one that ends, and half a BVH file would import.
-    if (context_.IsCancelled()) return Fail(ErrorCode::kAborted, "the upload was cancelled");
+    POSED_TRY(call_.CheckWhole());  // Half a BVH file would import.
     POSED_TRY(upload_.CheckComplete());
     const LoadedAsset loaded =
         POSED_TRY(LoadAsset(backend_.assets, upload_.name(), upload_.files(), upload_.options()));
@@ -50,7 +49,7 @@ class UploadReactor final : public grpc::ServerReadReactor<v1::UploadAssetReques
     return {};
   }
 
-  Context& context_;
+  Call& call_;
   const Backend& backend_;
   Upload upload_;
   v1::UploadAssetRequest message_;
@@ -63,7 +62,9 @@ class AssetService final : public v1::AssetService::CallbackService {
 
   grpc::ServerReadReactor<v1::UploadAssetRequest>* UploadAsset(
       Context* context, v1::UploadAssetResponse* response) override {
-    return new UploadReactor(*context, backend_, upload_bytes_, *response);
+    return Stream<grpc::ServerReadReactor<v1::UploadAssetRequest>>(context, [&](Call& call) {
+      return new UploadReactor(call, backend_, upload_bytes_, *response);
+    });
   }
 
   Reactor* CreateAsset(Context* context, const v1::CreateAssetRequest* request,
@@ -111,10 +112,12 @@ class AssetService final : public v1::AssetService::CallbackService {
   }
 
   grpc::ServerWriteReactor<v1::GetMeshResponse>* GetMesh(
-      Context* /*context*/, const v1::GetMeshRequest* request) override {
-    const auto character = Find(request->name(), request->version());
-    if (!character) return NewMeshReactor(Failure(character.error()));
-    return NewMeshReactor(assets_.AppearanceOf(**character));
+      Context* context, const v1::GetMeshRequest* request) override {
+    return Stream<grpc::ServerWriteReactor<v1::GetMeshResponse>>(context, [&](Call& /*call*/) {
+      const auto character = Find(request->name(), request->version());
+      if (!character) return NewMeshReactor(Failure(character.error()));
+      return NewMeshReactor(assets_.AppearanceOf(**character));
+    });
   }
 
   Reactor* ListAssets(Context* context, const v1::ListAssetsRequest* request,

@@ -4,6 +4,7 @@
 #include "posed/v1/clip_service.grpc.pb.h"
 #include "proto/convert/assets.h"
 #include "proto/convert/clips.h"
+#include "server/rpc/actor_rights.h"
 #include "server/rpc/clip_queries.h"
 #include "server/rpc/services.h"
 
@@ -137,8 +138,9 @@ class ClipService final : public v1::ClipService::CallbackService {
   }
 
   grpc::ServerWriteReactor<v1::SaveClipResponse>* SaveClip(
-      Context* /*context*/, const v1::SaveClipRequest* request) override {
-    return new SaveReactor(backend_, *request);
+      Context* context, const v1::SaveClipRequest* request) override {
+    return Stream<grpc::ServerWriteReactor<v1::SaveClipResponse>>(
+        context, [&](Call& /*call*/) { return new SaveReactor(backend_, *request); });
   }
 
   Reactor* ValidateClip(Context* context, const v1::ValidateClipRequest* request,
@@ -195,6 +197,9 @@ class ClipService final : public v1::ClipService::CallbackService {
   Reactor* ReadProperty(Context* context, const v1::ReadPropertyRequest* request,
                         v1::ReadPropertyResponse* response) override {
     return Later(context, [&](Reply reply) -> Status {
+      Call& call = Call::Of(context);
+      const auto host = POSED_TRY(call.FindWorld(request->world()));
+      POSED_TRY(CheckSees(call.claims(), request->actor()));
       const PropertyName name = POSED_TRY(convert::Read(request->property()));
       const auto read = [=](const Simulation& simulation) -> Status {
         const World& world = simulation.world();
@@ -203,7 +208,7 @@ class ClipService final : public v1::ClipService::CallbackService {
         response->set_tick(Number(world.tick()));
         return {};
       };
-      POSED_TRY(backend_.worlds.Find(request->world()))->Read(read, reply);
+      host->Read(read, reply);
       return {};
     });
   }

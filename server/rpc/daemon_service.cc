@@ -20,7 +20,8 @@ uint64_t ResidentBytes() {
 
 class DaemonService final : public v1::DaemonService::CallbackService {
  public:
-  explicit DaemonService(const Backend& backend) : threads_(backend.threads) {}
+  explicit DaemonService(const Backend& backend)
+      : directory_(backend.directory), threads_(backend.threads) {}
 
   grpc::ServerUnaryReactor* GetDaemon(grpc::CallbackServerContext* context,
                                       const v1::GetDaemonRequest* /*request*/,
@@ -36,7 +37,17 @@ class DaemonService final : public v1::DaemonService::CallbackService {
     });
   }
 
+  grpc::ServerUnaryReactor* ListDaemons(grpc::CallbackServerContext* context,
+                                        const v1::ListDaemonsRequest* /*request*/,
+                                        v1::ListDaemonsResponse* response) override {
+    return Now(context, [&] {
+      directory_.ListDaemons(threads_, *response);
+      return Status();
+    });
+  }
+
  private:
+  const Directory& directory_;
   const unsigned threads_;
   const WallClock::time_point started_ = WallClock::now();
 };

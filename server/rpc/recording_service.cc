@@ -2,7 +2,6 @@
 #include "engine/record/recording_writer.h"
 #include "posed/v1/recording_service.grpc.pb.h"
 #include "server/rpc/services.h"
-#include "server/rpc/world_messages.h"
 
 namespace posed {
 namespace {
@@ -71,13 +70,9 @@ Restoration Read(const v1::RestoreOptions& in) {
 
 class RestoreReactor final : public grpc::ServerReadReactor<v1::RestoreWorldRequest> {
  public:
-  RestoreReactor(Context& context, const Backend& backend, const OwnAddress& address,
-                 std::atomic<size_t>& held_bytes, v1::RestoreWorldResponse& response)
-      : context_(context),
-        backend_(backend),
-        address_(address),
-        held_bytes_(held_bytes),
-        response_(response) {
+  RestoreReactor(Call& call, const Backend& backend, std::atomic<size_t>& held_bytes,
+                 v1::RestoreWorldResponse& response)
+      : call_(call), backend_(backend), held_bytes_(held_bytes), response_(response) {
     StartRead(&message_);
   }
 
@@ -104,7 +99,9 @@ class RestoreReactor final : public grpc::ServerReadReactor<v1::RestoreWorldRequ
     if (!options_) {
       options_ = message_.options();
       POSED_TRY(CheckName("world", options_->name()));
-      if (!options_->replace() && backend_.worlds.Find(options_->name())) {
+      const Result<Host> present = call_.FindWorld(options_->name());
+      if (!present && present.error().code != ErrorCode::kNotFound) return Failure(present.error());
+      if (present && !options_->replace()) {
         return Fail(ErrorCode::kAlreadyExists, "world {} exists already; ask to replace it",
                     Quoted(options_->name()));
       }
@@ -117,26 +114,24 @@ class RestoreReactor final : public grpc::ServerReadReactor<v1::RestoreWorldRequ
   }
 
   Status Restore() {
-    // A stream that breaks off looks like one that ends, and half a recording would open.
-    if (context_.IsCancelled()) return Fail(ErrorCode::kAborted, "the upload was cancelled");
+    POSED_TRY(call_.CheckWhole());  // Half a recording would open.
     if (!options_) return Invalid("no recording was sent");
     const auto recording =
         POSED_TRY(Within("the file", record::Recording::Open(std::move(bytes_))));
     WorldSeed seed = POSED_TRY(RestoredWorld(recording, Read(*options_), backend_.assets.AtHand()));
     seed.pace.paused = options_->replay() && options_->paused();
     for (const std::string& warning : seed.warnings) response_.add_warnings(Printable(warning));
-    backend_.worlds.Establish(std::move(seed), options_->replace(),
-                              [this](const Result<Host>& host) {
-                                if (!host) return Finish(ToGrpc(Failure(host.error())));
-                                Describe(**host, address_.ToString(), *response_.mutable_world());
-                                Finish(grpc::Status::OK);
-                              });
+    const auto describe = [this](const Result<Host>& host) {
+      if (!host) return Finish(ToGrpc(Failure(host.error())));
+      *response_.mutable_world() = backend_.directory.Describe(**host);
+      Finish(grpc::Status::OK);
+    };
+    backend_.directory.Establish(std::move(seed), options_->replace(), describe);
     return {};
   }
 
-  Context& context_;
+  Call& call_;
   const Backend& backend_;
-  const OwnAddress& address_;
   std::atomic<size_t>& held_bytes_;
   v1::RestoreWorldResponse& response_;
   v1::RestoreWorldRequest message_;
@@ -147,29 +142,31 @@ class RestoreReactor final : public grpc::ServerReadReactor<v1::RestoreWorldRequ
 
 class RecordingService final : public v1::RecordingService::CallbackService {
  public:
-  RecordingService(const Backend& backend, const OwnAddress& address)
-      : backend_(backend), address_(address) {}
+  explicit RecordingService(const Backend& backend) : backend_(backend) {}
 
   grpc::ServerWriteReactor<v1::SaveSnapshotResponse>* SaveSnapshot(
-      Context* /*context*/, const v1::SaveSnapshotRequest* request) override {
-    return Save<v1::SaveSnapshotResponse>(request->world(), TakeSnapshot);
+      Context* context, const v1::SaveSnapshotRequest* request) override {
+    return Save<v1::SaveSnapshotResponse>(context, request->world(), TakeSnapshot);
   }
 
   grpc::ServerWriteReactor<v1::SaveRecordingResponse>* SaveRecording(
-      Context* /*context*/, const v1::SaveRecordingRequest* request) override {
+      Context* context, const v1::SaveRecordingRequest* request) override {
     return Save<v1::SaveRecordingResponse>(
-        request->world(), [](const Host& host, const auto& done) { host->ShareRecording(done); });
+        context, request->world(),
+        [](const Host& host, const auto& done) { host->ShareRecording(done); });
   }
 
   grpc::ServerReadReactor<v1::RestoreWorldRequest>* RestoreWorld(
       Context* context, v1::RestoreWorldResponse* response) override {
-    return new RestoreReactor(*context, backend_, address_, upload_bytes_, *response);
+    return Stream<grpc::ServerReadReactor<v1::RestoreWorldRequest>>(context, [&](Call& call) {
+      return new RestoreReactor(call, backend_, upload_bytes_, *response);
+    });
   }
 
   grpc::ServerUnaryReactor* ControlReplay(Context* context, const v1::ControlReplayRequest* request,
                                           v1::ControlReplayResponse* response) override {
     return Later(context, [&](Reply reply) -> Status {
-      const Host host = POSED_TRY(backend_.worlds.Find(request->world()));
+      const Host host = POSED_TRY(Call::Of(context).FindWorld(request->world()));
       if (!host->recording()) {
         return Fail(ErrorCode::kWrongState, "world {} is not a replay", Quoted(request->world()));
       }
@@ -181,13 +178,13 @@ class RecordingService final : public v1::RecordingService::CallbackService {
       }
       const auto describe = [=, this](const Result<Host>& now) {
         if (!now) return reply(Failure(now.error()));
-        Describe(**now, address_.ToString(), *response->mutable_world());
+        *response->mutable_world() = backend_.directory.Describe(**now);
         reply({});
       };
       if (request->has_seek()) {
         const Pace was = host->status().pace;
-        Seek(host, Tick{request->seek()}, {paused.value_or(was.paused), speed.value_or(was.speed)},
-             describe);
+        Seek(Call::Of(context), host, Tick{request->seek()},
+             {paused.value_or(was.paused), speed.value_or(was.speed)}, describe);
       } else {
         host->SetPace(paused, speed, [=](const Status& set) {
           describe(set ? Result<Host>(host) : Failure(set.error()));
@@ -199,44 +196,46 @@ class RecordingService final : public v1::RecordingService::CallbackService {
 
  private:
   template <typename Response, typename Source>
-  DownloadReactor<Response>* Save(const std::string& world, Source source) {
-    auto* reactor = new DownloadReactor<Response>(backend_.workers);
-    const WorldHost::Callback<Download> begin = [reactor](Result<Download> download) {
-      reactor->Begin(std::move(download));
-    };
-    const Result<Host> host = backend_.worlds.Find(world);
-    host ? source(*host, begin) : begin(Failure(host.error()));
-    return reactor;
+  grpc::ServerWriteReactor<Response>* Save(Context* context, const std::string& world,
+                                           Source source) {
+    return Stream<grpc::ServerWriteReactor<Response>>(context, [&](Call& call) {
+      auto* reactor = new DownloadReactor<Response>(backend_.workers);
+      const WorldHost::Callback<Download> begin = [reactor](Result<Download> download) {
+        reactor->Begin(std::move(download));
+      };
+      const Result<Host> host = call.FindWorld(world);
+      host ? source(*host, begin) : begin(Failure(host.error()));
+      return reactor;
+    });
   }
 
   // Ticks and event numbers never go back in one world, so another takes its place.
-  void Seek(const Host& host, Tick tick, Pace pace, const WorldHost::Callback<Host>& done) const {
-    backend_.loader.Post([=, this] {
+  void Seek(Call& call, const Host& host, Tick tick, Pace pace,
+            const WorldHost::Callback<Host>& done) const {
+    backend_.loader.Post([=, this, &call] {
       const std::string& name = host->settings().name;
       Result<WorldSeed> seed =
           RestoredWorld(host->recording(), {.name = name, .tick = tick, .replay = true},
                         backend_.assets.AtHand());
       if (!seed) return done(Failure(seed.error()));
-      const Result<Host> present = backend_.worlds.Find(name);
+      const Result<Host> present = call.FindWorld(name);
       if (!present) return done(present);
       if ((*present)->recording() != host->recording()) {
         return done(Fail(ErrorCode::kAborted, "world {} was replaced", Quoted(name)));
       }
       seed->pace = pace;
-      backend_.worlds.Establish(*std::move(seed), true, done);
+      backend_.directory.Establish(*std::move(seed), true, done);
     });
   }
 
   const Backend backend_;
-  const OwnAddress& address_;
   std::atomic<size_t> upload_bytes_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeRecordingService(const Backend& backend,
-                                                    const OwnAddress& address) {
-  return std::make_unique<RecordingService>(backend, address);
+std::unique_ptr<grpc::Service> MakeRecordingService(const Backend& backend) {
+  return std::make_unique<RecordingService>(backend);
 }
 
 }  // namespace posed

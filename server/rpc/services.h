@@ -1,5 +1,6 @@
 // What the service files share. A handler only converts and calls, and never blocks: gRPC has as
-// few as two threads for all of them.
+// few as two threads for all of them. Each goes through Now, On, Later or Stream, which run it only
+// for a call that has been admitted.
 
 #pragma once
 
@@ -12,33 +13,18 @@
 #include <grpcpp/support/server_callback.h>
 
 #include "engine/core/text.h"
-#include "proto/convert/errors.h"
+#include "server/rpc/call.h"
 #include "server/rpc/rpc_server.h"
 
 namespace posed {
 
-struct OwnAddress {
-  std::string host;
-  std::atomic<int> port = 0;  // Known only once calls can already arrive.
-
-  std::string ToString() const { return fmt::format("{}:{}", host, port.load()); }
-};
-
 std::unique_ptr<grpc::Service> MakeAssetService(const Backend& backend);
 std::unique_ptr<grpc::Service> MakeClipService(const Backend& backend);
 std::unique_ptr<grpc::Service> MakeDaemonService(const Backend& backend);
-std::unique_ptr<grpc::Service> MakeWorldService(const Backend& backend, const OwnAddress& address);
-std::unique_ptr<grpc::Service> MakeRecordingService(const Backend& backend,
-                                                    const OwnAddress& address);
+std::unique_ptr<grpc::Service> MakePeerService(const Backend& backend);
+std::unique_ptr<grpc::Service> MakeWorldService(const Backend& backend);
+std::unique_ptr<grpc::Service> MakeRecordingService(const Backend& backend);
 std::unique_ptr<grpc::Service> MakeStreamService(const Backend& backend);
-
-inline grpc::Status ToGrpc(const Status& status) {
-  // A status travels in metadata, of which clients accept 8 KB, and a byte can take three there.
-  constexpr size_t kMaxMessageBytes = 2000;
-  if (status) return grpc::Status::OK;
-  return {static_cast<grpc::StatusCode>(convert::GrpcCode(status.error().code)),
-          Printable(std::string_view(status.error().message).substr(0, kMaxMessageBytes))};
-}
 
 // A call with one reply, which is sent by calling this once.
 class Reply {
@@ -52,29 +38,50 @@ class Reply {
   grpc::ServerUnaryReactor* reactor_;
 };
 
+// For a handler that either fails at once, or passes the Reply on to be sent later.
+template <typename Handler>
+grpc::ServerUnaryReactor* Later(grpc::CallbackServerContext* context, Handler handler) {
+  const Reply reply(context);
+  Status started = Call::Of(context).admission();
+  if (started) started = handler(reply);
+  if (!started) reply(started);
+  return reply.reactor();
+}
+
 // For a handler that returns its Status at once.
 template <typename Handler>
 grpc::ServerUnaryReactor* Now(grpc::CallbackServerContext* context, Handler handler) {
-  const Reply reply(context);
-  reply(handler());
-  return reply.reactor();
+  return Later(context, [&](Reply reply) {
+    reply(handler());
+    return Status();
+  });
 }
 
 // The same, on one of a pool's threads.
 template <typename Handler>
 grpc::ServerUnaryReactor* On(ThreadPool& pool, grpc::CallbackServerContext* context,
                              Handler handler) {
-  const Reply reply(context);
-  pool.Post([reply, handler] { reply(handler()); });
-  return reply.reactor();
+  return Later(context, [&](Reply reply) {
+    pool.Post([reply, handler] { reply(handler()); });
+    return Status();
+  });
 }
 
-// For a handler that either fails at once, or passes the Reply on to be sent later.
-template <typename Handler>
-grpc::ServerUnaryReactor* Later(grpc::CallbackServerContext* context, Handler handler) {
-  const Reply reply(context);
-  if (const Status started = handler(reply); !started) reply(started);
-  return reply.reactor();
+// A stream that ends as it begins.
+template <typename Reactor>
+class Refusal final : public Reactor {
+ public:
+  explicit Refusal(const Status& why) { this->Finish(ToGrpc(why)); }
+
+  void OnDone() override { delete this; }
+};
+
+// For a stream, whose reactor `make` returns when it is given the Call.
+template <typename Reactor, typename Make>
+Reactor* Stream(grpc::CallbackServerContext* context, Make make) {
+  Call& call = Call::Of(context);
+  if (const Status admitted = call.admission(); !admitted) return new Refusal<Reactor>(admitted);
+  return make(call);
 }
 
 }  // namespace posed

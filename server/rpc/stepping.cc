@@ -32,12 +32,12 @@ class StepMessages final : public grpc::MessageHolder<v1::StepRequest, v1::StepR
 // It reads the next request only when the last reply has been written, so it queues nothing.
 class StepReactor final : public grpc::ServerBidiReactor<v1::StepRequest, v1::StepResponse> {
  public:
-  explicit StepReactor(WorldRegistry& worlds) : worlds_(worlds) { StartRead(messages_.request()); }
+  explicit StepReactor(Call& call) : call_(call) { StartRead(messages_.request()); }
 
   void OnReadDone(bool got_request) override {
     if (!got_request) return Finish(grpc::Status::OK);
     const Status begun =
-        BeginStep(worlds_, *messages_.request(), *messages_.response(), [this](const Status& ran) {
+        BeginStep(call_, *messages_.request(), *messages_.response(), [this](const Status& ran) {
           ran ? StartWrite(messages_.response()) : Finish(ToGrpc(ran));
         });
     if (!begun) Finish(ToGrpc(begun));
@@ -52,16 +52,17 @@ class StepReactor final : public grpc::ServerBidiReactor<v1::StepRequest, v1::St
   void OnDone() override { delete this; }
 
  private:
-  WorldRegistry& worlds_;
+  Call& call_;
   StepMessages messages_;
 };
 
 }  // namespace
 
-Status BeginStep(WorldRegistry& worlds, const v1::StepRequest& request, v1::StepResponse& response,
+Status BeginStep(Call& call, const v1::StepRequest& request, v1::StepResponse& response,
                  std::function<void(const Status&)> done) {
   POSED_TRY(convert::CheckQueryCount(request.queries().size()));
-  const auto host = POSED_TRY(worlds.Find(request.world()));
+  const auto host = POSED_TRY(call.FindWorld(request.world()));
+  POSED_TRY(call.SpendCommands(request.batch().commands().size() + request.queries().size()));
   StepOrder order{.ticks = std::max(request.ticks(), 1U),
                   .queries = static_cast<size_t>(request.queries().size())};
   if (request.has_batch()) order.batch = POSED_TRY(convert::Read(request.batch()));
@@ -77,8 +78,8 @@ Status BeginStep(WorldRegistry& worlds, const v1::StepRequest& request, v1::Step
   return {};
 }
 
-grpc::ServerBidiReactor<v1::StepRequest, v1::StepResponse>* NewStepReactor(WorldRegistry& worlds) {
-  return new StepReactor(worlds);
+grpc::ServerBidiReactor<v1::StepRequest, v1::StepResponse>* NewStepReactor(Call& call) {
+  return new StepReactor(call);
 }
 
 grpc::MessageAllocator<v1::StepRequest, v1::StepResponse>& StepAllocator() {

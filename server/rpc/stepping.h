@@ -8,16 +8,16 @@
 #include <grpcpp/support/server_callback.h>
 
 #include "posed/v1/world_service.pb.h"
-#include "server/host/world_registry.h"
+#include "server/rpc/call.h"
 
 namespace posed {
 
 // Unless it fails at once, `done` is called when `response` is ready, which may be before it
 // returns.
-Status BeginStep(WorldRegistry& worlds, const v1::StepRequest& request, v1::StepResponse& response,
+Status BeginStep(Call& call, const v1::StepRequest& request, v1::StepResponse& response,
                  std::function<void(const Status&)> done);
 
-grpc::ServerBidiReactor<v1::StepRequest, v1::StepResponse>* NewStepReactor(WorldRegistry& worlds);
+grpc::ServerBidiReactor<v1::StepRequest, v1::StepResponse>* NewStepReactor(Call& call);
 
 // A step has hundreds of small messages, so each call gets an arena for them.
 grpc::MessageAllocator<v1::StepRequest, v1::StepResponse>& StepAllocator();

@@ -1,7 +1,10 @@
+#include <mutex>
+
 #include "posed/v1/stream_service.grpc.pb.h"
 #include "proto/convert/actors.h"
 #include "proto/convert/events.h"
 #include "proto/convert/poses.h"
+#include "server/rpc/actor_rights.h"
 #include "server/rpc/services.h"
 #include "server/rpc/subscribe_reactor.h"
 #include "server/stream/broadcasts.h"
@@ -20,8 +23,11 @@ constexpr size_t kTagBytes = 4;
 class WatchReactor final : public grpc::ServerWriteReactor<v1::WatchResponse>,
                            public WatchTransport {
  public:
-  WatchReactor(const Backend& backend, const v1::WatchRequest& request) {
-    if (const Status started = Start(backend, request); !started) Finish(ToGrpc(started));
+  WatchReactor(Call& call, const Backend& backend, const v1::WatchRequest& request) : call_(call) {
+    call.FindStream(request.world(), [this, &backend, &request](const Result<Host>& host) {
+      const Status started = host ? Start(*host, backend, request) : Failure(host.error());
+      if (!started) Finish(ToGrpc(started));
+    });
   }
 
   PartSize Encode(const FramePart& part) override {
@@ -55,26 +61,39 @@ class WatchReactor final : public grpc::ServerWriteReactor<v1::WatchResponse>,
   }
 
   void Write() override { StartWrite(&message_); }
-  void End(const Status& status) override { Finish(ToGrpc(status)); }
+  void End(const Status& status) override {
+    Finish(call_.IsCancelled() ? grpc::Status::CANCELLED : ToGrpc(status));
+  }
 
   void OnWriteDone(bool delivered) override { watcher_->OnWritten(delivered); }
   void OnCancel() override {
+    const std::scoped_lock lock(mutex_);
+    cancelled_ = true;
     if (watcher_) watcher_->Cancel();
   }
   void OnDone() override { delete this; }
 
  private:
-  Status Start(const Backend& backend, const v1::WatchRequest& request) {
-    const auto host = POSED_TRY(backend.worlds.Find(request.world()));
+  using Host = WorldRegistry::Host;
+
+  Status Start(const Host& host, const Backend& backend, const v1::WatchRequest& request) {
+    if (host->relayed()) relay_ = host;
+    message_.set_epoch(host->epoch());
     poses_ = convert::PoseWriter(POSED_TRY(convert::ReadSpaces(request.spaces())));
     if (std::cmp_greater(request.actors_size(), World::kMaxActors)) {
       return OverLimit("a watch names at most {} actors", World::kMaxActors);
     }
     WatchSettings settings{.rate = request.rate(), .max_frames = request.max_frames()};
     for (const uint64_t id : request.actors()) settings.actors.push_back(ActorId{id});
-    watcher_ =
+    settings.visible = VisibleActors(call_.claims());
+    const auto watcher =
         std::make_shared<Watcher>(std::move(settings), host->events(), *this, backend.workers);
-    host->Listen(watcher_);
+    {
+      const std::scoped_lock lock(mutex_);
+      if (cancelled_) return Fail(ErrorCode::kAborted, "the watch was cancelled");
+      watcher_ = watcher;
+    }
+    host->Listen(watcher);
     return {};
   }
 
@@ -100,8 +119,12 @@ class WatchReactor final : public grpc::ServerWriteReactor<v1::WatchResponse>,
     return bytes;
   }
 
+  Call& call_;
   convert::PoseWriter poses_;
   v1::WatchResponse message_;
+  Host relay_;        // It runs while it is held.
+  std::mutex mutex_;  // A call can be cancelled while a relay starts.
+  bool cancelled_ = false;
   std::shared_ptr<Watcher> watcher_;
 };
 
@@ -136,19 +159,22 @@ class StreamService final : public v1::StreamService::CallbackService {
  public:
   explicit StreamService(const Backend& backend) : backend_(backend) {}
 
-  grpc::ServerWriteReactor<v1::WatchResponse>* Watch(grpc::CallbackServerContext* /*context*/,
+  grpc::ServerWriteReactor<v1::WatchResponse>* Watch(grpc::CallbackServerContext* context,
                                                      const v1::WatchRequest* request) override {
-    return new WatchReactor(backend_, *request);
+    return Stream<grpc::ServerWriteReactor<v1::WatchResponse>>(
+        context, [&](Call& call) { return new WatchReactor(call, backend_, *request); });
   }
 
   grpc::ServerBidiReactor<v1::SubscribeRequest, v1::SubscribeResponse>* Subscribe(
-      grpc::CallbackServerContext* /*context*/) override {
-    return NewSubscribeReactor(backend_);
+      grpc::CallbackServerContext* context) override {
+    return Stream<grpc::ServerBidiReactor<v1::SubscribeRequest, v1::SubscribeResponse>>(
+        context, [&](Call& call) { return NewSubscribeReactor(call, backend_); });
   }
 
   grpc::ServerWriteReactor<v1::GetPackResponse>* GetPack(
-      grpc::CallbackServerContext* /*context*/, const v1::GetPackRequest* request) override {
-    return new PackReactor(backend_, request->hash());
+      grpc::CallbackServerContext* context, const v1::GetPackRequest* request) override {
+    return Stream<grpc::ServerWriteReactor<v1::GetPackResponse>>(
+        context, [&](Call& /*call*/) { return new PackReactor(backend_, request->hash()); });
   }
 
  private:

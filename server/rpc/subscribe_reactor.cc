@@ -3,6 +3,7 @@
 #include <deque>
 #include <mutex>
 
+#include "server/rpc/actor_rights.h"
 #include "server/rpc/services.h"
 #include "server/rpc/subscription_messages.h"
 #include "server/stream/broadcasts.h"
@@ -14,15 +15,17 @@ class SubscribeReactor final
     : public grpc::ServerBidiReactor<v1::SubscribeRequest, v1::SubscribeResponse>,
       public SubscriberTransport {
  public:
-  explicit SubscribeReactor(const Backend& backend) : backend_(backend) { StartRead(&request_); }
+  SubscribeReactor(Call& call, const Backend& backend) : call_(call), backend_(backend) {
+    StartRead(&request_);
+  }
 
-  // A read is always under way, so this also hears of a call that is cancelled.
+  // A read is under way whenever it has a seat, so this also hears of a call that is cancelled.
   void OnReadDone(bool got_message) override {
-    const Status status = got_message ? Handle() : Status();
-    if (!got_message || !status)
-      return broadcast_ ? broadcast_->Dismiss(seat_, status) : End(status);
-    const std::scoped_lock lock(mutex_);
-    if (!ending_) StartRead(&request_);
+    if (!got_message) return Leave({});
+    if (!request_.has_open() || broadcast_) return GoOn(Handle());
+    call_.FindStream(request_.open().world(), [this](Result<WorldRegistry::Host> world) {
+      GoOn(world ? Open(*std::move(world)) : Failure(world.error()));
+    });
   }
 
   size_t Send(Parcel& parcel) override {
@@ -71,17 +74,28 @@ class SubscribeReactor final
     bool is_frame;
   };
 
+  void GoOn(const Status& handled) {
+    if (!handled) return Leave(handled);
+    const std::scoped_lock lock(mutex_);
+    if (!ending_) StartRead(&request_);
+  }
+
+  void Leave(const Status& status) {
+    broadcast_ ? broadcast_->Dismiss(seat_, status) : End(status);
+  }
+
   Status Handle() {
-    if (request_.has_open() == (broadcast_ != nullptr)) {
+    if (request_.has_open() || !broadcast_) {
       return Invalid("a stream's first request is 'open', and no other is");
     }
     switch (request_.kind_case()) {
-      case v1::SubscribeRequest::kOpen:
-        return Open(request_.open());
-      case v1::SubscribeRequest::kInterest:
-        broadcast_->SetInterest(
-            seat_, POSED_TRY(ReadInterest(request_.interest(), *backend_.assets.library())));
+      case v1::SubscribeRequest::kInterest: {
+        Interest interest =
+            POSED_TRY(ReadInterest(request_.interest(), *backend_.assets.library()));
+        interest.visible = VisibleActors(call_.claims());
+        broadcast_->SetInterest(seat_, std::move(interest));
         return {};
+      }
       case v1::SubscribeRequest::kAcknowledge:
         broadcast_->Acknowledge(seat_, Tick{request_.acknowledge()});
         return {};
@@ -100,11 +114,13 @@ class SubscribeReactor final
     }
   }
 
-  Status Open(const v1::OpenSubscription& open) {
-    world_ = POSED_TRY(backend_.worlds.Find(open.world()));
+  Status Open(WorldRegistry::Host world) {
+    world_ = std::move(world);
+    const v1::OpenSubscription& open = request_.open();
     v1::SubscribeResponse response;
     SubscriptionSettings settings = POSED_TRY(
         ReadOpening(open, *world_, *backend_.assets.library(), *response.mutable_subscribed()));
+    settings.interest.visible = VisibleActors(call_.claims());
     Answer(std::move(response));
     broadcast_ = backend_.broadcasts.Of(*world_);
     seat_ = broadcast_->Join(std::move(settings), *this);
@@ -135,6 +151,7 @@ class SubscribeReactor final
   }
 
   // These belong to whoever is reading.
+  Call& call_;
   const Backend backend_;
   v1::SubscribeRequest request_;
   std::shared_ptr<WorldHost> world_;
@@ -152,8 +169,8 @@ class SubscribeReactor final
 }  // namespace
 
 grpc::ServerBidiReactor<v1::SubscribeRequest, v1::SubscribeResponse>* NewSubscribeReactor(
-    const Backend& backend) {
-  return new SubscribeReactor(backend);
+    Call& call, const Backend& backend) {
+  return new SubscribeReactor(call, backend);
 }
 
 }  // namespace posed

@@ -164,6 +164,8 @@ Result<SubscriptionSettings> ReadOpening(const v1::OpenSubscription& in, const W
   }
 
   reply.set_world_id(world.id());
+  reply.set_epoch(world.epoch());
+  reply.set_relayed(world.relayed());
   reply.set_tick_rate(world.settings().tick_rate);
   reply.set_stepped(world.settings().stepped);
   reply.set_format_version(wire::kFormatVersion);

@@ -35,17 +35,17 @@ void WriteRootMotions(const Frame& frame, v1::RootMotions& out) {
 
 }  // namespace
 
-Result<WorldSettings> ReadSettings(const v1::CreateWorldRequest& in) {
+Result<WorldSeed> ReadNewWorld(const v1::CreateWorldRequest& in) {
   WorldSettings settings{.name = in.name(), .stepped = in.stepped(), .ephemeral = in.ephemeral()};
   if (in.tick_rate() != 0) settings.tick_rate = in.tick_rate();
-  if (!in.has_history_seconds()) return settings;
+  if (!in.has_history_seconds()) return NewWorld(std::move(settings));
   const double longest = ToSeconds(History::kLongest);
   if (!(in.history_seconds() >= 0 && in.history_seconds() <= longest)) {
     return Invalid("the history is {} seconds, and must be from 0 to {}", in.history_seconds(),
                    longest);
   }
   settings.history = FromSeconds(in.history_seconds());
-  return settings;
+  return NewWorld(std::move(settings));
 }
 
 void Describe(const WorldHost& host, const std::string& owner, v1::World& out) {
@@ -56,6 +56,7 @@ void Describe(const WorldHost& host, const std::string& owner, v1::World& out) {
   out.set_tick(Number(status.tick));
   out.set_actor_count(static_cast<uint32_t>(status.actors));
   out.set_owner(owner);
+  out.set_epoch(host.epoch());
   out.set_tick_overruns(status.overruns);
   out.set_tick_seconds(status.tick_seconds);
   out.set_history_seconds(ToSeconds(host.settings().history));

@@ -5,7 +5,7 @@
 
 namespace posed {
 
-Result<WorldSettings> ReadSettings(const v1::CreateWorldRequest& in);
+Result<WorldSeed> ReadNewWorld(const v1::CreateWorldRequest& in);
 
 void Describe(const WorldHost& host, const std::string& owner, v1::World& out);
 

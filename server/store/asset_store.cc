@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "engine/core/text.h"
+#include "server/host/counters.h"
 
 namespace posed {
 
@@ -33,35 +34,74 @@ std::shared_ptr<const Appearance> AssetStore::AppearanceOf(const Character& char
 
 Status AssetStore::Put(const std::shared_ptr<const Character>& character,
                        std::shared_ptr<const Appearance> appearance) {
-  const std::scoped_lock lock(change_mutex_);
-  Library library = *this->library();
-  std::shared_ptr<const Character>& entry = library[character->name()];
-  if (!appearance && entry && &entry->skeleton() == &character->skeleton()) {
-    appearance = AppearanceOf(*entry);
+  std::unique_lock lock(change_mutex_);
+  const std::shared_ptr<const Library> before = library();
+  const auto old = before->find(character->name());
+  if (old == before->end()) {
+    if (before->size() >= kMaxAssets) {
+      return OverLimit("a daemon holds at most {} assets", kMaxAssets);
+    }
+  } else if (!appearance && &old->second->skeleton() == &character->skeleton()) {
+    appearance = AppearanceOf(*old->second);
   }
-  entry = character;
-  if (library.size() > kMaxAssets) return OverLimit("a daemon holds at most {} assets", kMaxAssets);
-  if (keeper_ != nullptr) POSED_TRY(keeper_->Keep(*character, appearance));
+  Tidy();
   {
     const std::scoped_lock reading(mutex_);
-    looks_[KeyOf(*character)] = {character->skeleton().weak_from_this(), std::move(appearance)};
+    const size_t cost = ledger_.CostOf(*character, appearance);
+    if (cost != 0) POSED_TRY(CheckRoom("asset " + Quoted(character->name()), cost));
   }
-  Remember(character);
-  Publish(std::move(library));
-  spdlog::info("asset {} is at version {:016x}: {} joints, {} clips", Quoted(character->name()),
-               character->version(), character->skeleton().joint_count(),
-               character->animations().size());
+  if (keeper_ != nullptr) POSED_TRY(keeper_->Keep(*character, appearance));
+  Enter(character, std::move(appearance));
+  Spread(std::move(lock));
   return {};
 }
 
 Status AssetStore::Remove(std::string_view name) {
+  std::unique_lock lock(change_mutex_);
+  const std::string found = POSED_TRY(Find(name))->name();
+  if (keeper_ != nullptr) POSED_TRY(keeper_->Discard(found));
+  Erase(found);
+  Spread(std::move(lock));
+  return {};
+}
+
+void AssetStore::Adopt(const std::shared_ptr<const Character>& character,
+                       std::shared_ptr<const Appearance> appearance) {
   const std::scoped_lock lock(change_mutex_);
+  Enter(character, std::move(appearance));
+}
+
+void AssetStore::Forget(const std::string& name) {
+  const std::scoped_lock lock(change_mutex_);
+  if (library()->contains(name)) Erase(name);
+}
+
+void AssetStore::Enter(const std::shared_ptr<const Character>& character,
+                       std::shared_ptr<const Appearance> appearance) {
   Library library = *this->library();
-  library.erase(POSED_TRY(FindCharacter(library, name))->name());
-  if (keeper_ != nullptr) POSED_TRY(keeper_->Discard(std::string(name)));
+  library[character->name()] = character;
+  Remember(character, appearance);
+  {
+    const std::scoped_lock reading(mutex_);
+    looks_[KeyOf(*character)] = {character->skeleton().weak_from_this(), std::move(appearance)};
+  }
+  Publish(std::move(library));
+  spdlog::info("asset {} is at version {:016x}: {} joints, {} clips", Quoted(character->name()),
+               character->version(), character->skeleton().joint_count(),
+               character->animations().size());
+}
+
+void AssetStore::Erase(const std::string& name) {
+  Library library = *this->library();
+  library.erase(name);
   Publish(std::move(library));
   spdlog::info("asset {} is deleted", Quoted(name));
-  return {};
+}
+
+void AssetStore::Spread(std::unique_lock<std::mutex> changing) {
+  AssetKeeper* keeper = keeper_;
+  changing.unlock();
+  if (keeper != nullptr) keeper->Spread();
 }
 
 void AssetStore::KeepIn(AssetKeeper& keeper) {
@@ -69,16 +109,49 @@ void AssetStore::KeepIn(AssetKeeper& keeper) {
   keeper_ = &keeper;
 }
 
-record::AssetsAtHand AssetStore::AtHand() {
-  return {library(), [this](const auto& character) { Remember(character); }};
+AssetSupply AssetStore::AtHand() {
+  const auto baked = std::make_shared<std::atomic<bool>>(false);
+  const auto on_baked = [this, baked](const auto& character) {
+    *baked = true;
+    Remember(character, nullptr);
+  };
+  const auto check_room = [this, baked] {
+    const std::scoped_lock lock(mutex_);
+    return *baked ? CheckRoom("the recording", 0) : Status();
+  };
+  return {{library(), on_baked}, check_room};
+}
+
+size_t AssetStore::bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return ledger_.bytes();
+}
+
+void AssetStore::LimitBytes(size_t most) {
+  const std::scoped_lock lock(mutex_);
+  max_bytes_ = most;
+}
+
+// Wants the lock.
+Status AssetStore::CheckRoom(std::string_view what, size_t more) const {
+  const size_t all = ledger_.bytes() + more;
+  if (all <= max_bytes_) return {};
+  counters.NoteRefusal(Counters::Limit::kAssetMemory);
+  const auto mib = [](size_t size) { return static_cast<double>(size) / (1 << 20); };
+  return OverLimit(
+      "with {}, assets would take {:.2f} MiB, and --max-asset-mb is {:.2f}; old versions count "
+      "until nothing uses them",
+      what, mib(all), mib(max_bytes_));
 }
 
 AssetStore::LookKey AssetStore::KeyOf(const Character& character) {
   return {character.name(), character.skeleton().hash()};
 }
 
-void AssetStore::Remember(const std::shared_ptr<const Character>& character) {
+void AssetStore::Remember(const std::shared_ptr<const Character>& character,
+                          const std::shared_ptr<const Appearance>& appearance) {
   const std::scoped_lock lock(mutex_);
+  ledger_.Enter(*character, appearance);
   std::erase_if(versions_, [](const auto& version) { return version.second.expired(); });
   versions_.emplace(character->name(), character);
 }
@@ -90,6 +163,10 @@ void AssetStore::Publish(Library library) {
     library_ = next;
   }
   on_change_(next);
+  Tidy();
+}
+
+void AssetStore::Tidy() {
   const std::scoped_lock lock(mutex_);
   std::erase_if(looks_, [](const auto& look) { return look.second.skeleton.expired(); });
 }

@@ -8,7 +8,8 @@
 #include <string_view>
 
 #include "engine/asset/appearance.h"
-#include "engine/record/parts.h"
+#include "server/host/world_seed.h"
+#include "server/store/asset_ledger.h"
 
 namespace posed {
 
@@ -20,6 +21,8 @@ class AssetKeeper {
   virtual Status Keep(const Character& character,
                       const std::shared_ptr<const Appearance>& appearance) = 0;
   virtual Status Discard(const std::string& name) = 0;
+  // After each of those, once the change is in force here. It may call Adopt and Forget.
+  virtual void Spread() {}
 };
 
 // The daemon's assets. Any thread may use it.
@@ -49,11 +52,25 @@ class AssetStore {
 
   Status Remove(std::string_view name);
 
+  // The same two for a change that the keeper has already, and so one that no limit refuses.
+  void Adopt(const std::shared_ptr<const Character>& character,
+             std::shared_ptr<const Appearance> appearance);
+  void Forget(const std::string& name);
+
   // From now on a change is made only once `keeper` has stored it.
   void KeepIn(AssetKeeper& keeper);
 
   // For reading a recording, whose own assets can then be found by their versions.
-  record::AssetsAtHand AtHand();
+  AssetSupply AtHand();
+
+  // With old versions that are still in use, and the assets of recordings.
+  size_t bytes() const;
+
+  // From now on a change that adds memory must fit. What is there already stays.
+  void LimitBytes(size_t most);
+
+  // Lets go of the meshes of assets that are gone.
+  void Tidy();
 
  private:
   struct Look {
@@ -63,7 +80,13 @@ class AssetStore {
   using LookKey = std::pair<std::string, uint64_t>;  // An asset's name, and its skeleton's hash.
 
   static LookKey KeyOf(const Character& character);
-  void Remember(const std::shared_ptr<const Character>& character);
+  Status CheckRoom(std::string_view what, size_t more) const;
+  void Remember(const std::shared_ptr<const Character>& character,
+                const std::shared_ptr<const Appearance>& appearance);
+  void Enter(const std::shared_ptr<const Character>& character,
+             std::shared_ptr<const Appearance> appearance);
+  void Erase(const std::string& name);
+  void Spread(std::unique_lock<std::mutex> changing);
   void Publish(Library library);
 
   const Listener on_change_;
@@ -73,6 +96,8 @@ class AssetStore {
   std::shared_ptr<const Library> library_ = std::make_shared<Library>();
   std::multimap<std::string, std::weak_ptr<const Character>, std::less<>> versions_;
   std::map<LookKey, Look> looks_;
+  AssetLedger ledger_;
+  size_t max_bytes_ = SIZE_MAX;
 };
 
 }  // namespace posed

@@ -5,6 +5,7 @@
 
 #include "engine/core/text.h"
 #include "engine/record/asset_file.h"
+#include "server/store/fence.h"
 
 namespace posed {
 namespace {
@@ -36,12 +37,22 @@ Result<Ending> RecoverAsset(const record::DataFolder& folder, const std::string&
   return Ending{file.path, file.bytes.size()};
 }
 
+Result<WorldSeed> ReviveStored(const record::DataFolder::StoredWorld& stored,
+                               const std::string& name, const record::AssetsAtHand& assets) {
+  const std::string place = Printable(stored.last_file.parent_path().string());
+  WorldSeed seed = POSED_TRY(Within(place, RecoveredWorld(stored.recording, name, assets)));
+  for (const std::string& warning : stored.warnings) spdlog::warn("{}", warning);
+  for (const std::string& warning : seed.warnings) spdlog::warn("{}: {}", place, warning);
+  return seed;
+}
+
 }  // namespace
 
-Result<std::unique_ptr<DataDir>> DataDir::Open(const fs::path& root, const DiskSettings& settings) {
+Result<std::unique_ptr<DataDir>> DataDir::Open(const fs::path& root, const DiskSettings& settings,
+                                               bool shared) {
   POSED_TRY(MakeFolder(root));
   File lock = POSED_TRY(File::Open(root / "lock", O_RDWR | O_CREAT));
-  if (!POSED_TRY(lock.TryLock())) {
+  if (!POSED_TRY(lock.TryLock(shared))) {
     return Fail(ErrorCode::kWrongState, "another daemon is using the data folder {}",
                 Printable(root.string()));
   }
@@ -66,10 +77,7 @@ Status DataDir::Recover(AssetStore& assets, WorldRegistry& worlds) {
           "{}: the demo's world has the same name; start without --demo, or rename that folder",
           place);
     }
-    seeds.push_back(
-        POSED_TRY(Within(place, RecoveredWorld(stored.recording, name, assets.AtHand()))));
-    for (const std::string& warning : stored.warnings) spdlog::warn("{}", warning);
-    for (const std::string& warning : seeds.back().warnings) spdlog::warn("{}: {}", place, warning);
+    seeds.push_back(POSED_TRY(ReviveStored(stored, name, assets.AtHand())));
     endings.emplace_back(stored.last_file, stored.whole_bytes);
   }
 
@@ -84,20 +92,36 @@ Status DataDir::Recover(AssetStore& assets, WorldRegistry& worlds) {
   return {};
 }
 
+Result<std::optional<WorldSeed>> DataDir::TakeOver(const std::string& name, const Tenure& tenure,
+                                                   const record::AssetsAtHand& assets) const {
+  const Fence fence(folder_, name, tenure);
+  POSED_TRY(fence.Erect());
+  if (POSED_TRY(folder_.ListSegments(name)).empty()) return std::nullopt;
+  const auto stored = POSED_TRY(folder_.ReadWorld(name, kRecoveredEvents));
+  WorldSeed seed = POSED_TRY(ReviveStored(stored, name, assets));
+  seed.tenure = tenure;
+  // The last owner may still have the last file open, so a copy of what was read takes its place.
+  const std::string_view all = stored.recording->bytes();
+  POSED_TRY(fence.Publish(stored.last_file, all.substr(all.size() - stored.whole_bytes)));
+  return seed;
+}
+
 ThreadPool& DataDir::ThreadOf(const std::string& world) {
   return lanes_[std::hash<std::string>()(world) % lanes_.size()].thread;
 }
 
-std::shared_ptr<Journal> DataDir::Begin(record::Header header, bool continues,
+std::shared_ptr<Journal> DataDir::Begin(record::Header header, const Tenure& tenure, bool continues,
                                         Journal::Listener listener) {
   ThreadPool& thread = ThreadOf(header.name);
-  return BeginDiskJournal(thread, folder_, settings_, std::move(header), continues,
+  return BeginDiskJournal(thread, folder_, settings_, std::move(header), tenure, continues,
                           std::move(listener));
 }
 
-void DataDir::Remove(const std::string& name, std::function<void(Status)> done) {
-  ThreadOf(name).Post(
-      [path = folder_.worlds() / name, done = std::move(done)] { done(RemoveAtOnce(path)); });
+void DataDir::Remove(const std::string& name, const Tenure& tenure,
+                     std::function<void(Status)> done) {
+  ThreadOf(name).Post([=, this, done = std::move(done)] {
+    done(Fence(folder_, name, tenure).Remove(folder_.worlds() / name));
+  });
 }
 
 Status DataDir::Keep(const Character& character,

@@ -13,21 +13,30 @@
 
 namespace posed {
 
-// The folder where a daemon's assets and worlds outlive it. Only one daemon has it at a time.
+// The folder where a daemon's assets and worlds outlive it. One daemon has it at a time, or else
+// the daemons of one cluster, which keep their assets there by themselves.
 class DataDir final : public Storage, public AssetKeeper {
  public:
   // Makes it, if it is not there.
   static Result<std::unique_ptr<DataDir>> Open(const std::filesystem::path& root,
-                                               const DiskSettings& settings);
+                                               const DiskSettings& settings, bool shared = false);
+
+  const record::DataFolder& folder() const { return folder_; }
 
   // Brings back all that is stored, and from then on stores every change to `assets`. If anything
   // is damaged or too new it fails, having changed nothing in the folder.
   Status Recover(AssetStore& assets, WorldRegistry& worlds);
 
+  // In a cluster: shuts a world's earlier owners out, and brings it back. Nothing if it has no
+  // file.
+  Result<std::optional<WorldSeed>> TakeOver(const std::string& name, const Tenure& tenure,
+                                            const record::AssetsAtHand& assets) const;
+
   Time checkpoint_interval() const override { return settings_.checkpoint_interval; }
-  std::shared_ptr<Journal> Begin(record::Header header, bool continues,
+  std::shared_ptr<Journal> Begin(record::Header header, const Tenure& tenure, bool continues,
                                  Journal::Listener listener) override;
-  void Remove(const std::string& name, std::function<void(Status)> done) override;
+  void Remove(const std::string& name, const Tenure& tenure,
+              std::function<void(Status)> done) override;
 
   Status Keep(const Character& character,
               const std::shared_ptr<const Appearance>& appearance) override;

@@ -9,7 +9,7 @@
 
 #include "engine/core/text.h"
 #include "engine/record/recording_writer.h"
-#include "server/store/file.h"
+#include "server/store/fence.h"
 
 namespace posed {
 namespace {
@@ -39,11 +39,12 @@ std::function<Result<std::string>()> PiecesOf(std::deque<File> files) {
 class DiskJournal final : public Journal, public std::enable_shared_from_this<DiskJournal> {
  public:
   DiskJournal(ThreadPool& thread, DataFolder folder, const DiskSettings& settings,
-              record::Header header, bool continues, Listener listener)
+              record::Header header, const Tenure& tenure, bool continues, Listener listener)
       : strand_(thread),
         folder_(std::move(folder)),
         settings_(settings),
         header_(std::move(header)),
+        fence_(folder_, header_.name, tenure),
         listener_(std::move(listener)),
         continues_(continues) {}
 
@@ -114,14 +115,14 @@ class DiskJournal final : public Journal, public std::enable_shared_from_this<Di
                                   : file_->Append(piece.bytes, settings_.sync));
       tick_ = piece.tick;
     }
-    return {};
+    return fence_.Check();
   }
 
   Status BeginFile(std::string_view bytes) {
     POSED_TRY(file_ ? file_->Sync() : MakeFolder(folder_.worlds() / header_.name));
     std::vector<DataFolder::Segment> older = POSED_TRY(folder_.ListSegments(header_.name));
     const uint64_t number = older.empty() ? 1 : older.back().number + 1;
-    file_ = POSED_TRY(File::Publish(folder_.SegmentFile(header_.name, number), bytes));
+    file_ = POSED_TRY(fence_.Publish(folder_.SegmentFile(header_.name, number), bytes));
 
     // The last one always stays, since recovery looks back into it.
     std::error_code ignored;  // A file that will not go is tried again with the next.
@@ -132,7 +133,7 @@ class DiskJournal final : public Journal, public std::enable_shared_from_this<Di
       if (kept > 0 && total > settings_.recording_bytes) break;
     }
     older.resize(older.size() - kept);
-    for (const DataFolder::Segment& segment : older) std::filesystem::remove(segment.path, ignored);
+    for (const DataFolder::Segment& segment : older) static_cast<void>(fence_.Remove(segment.path));
     continues_ = true;
     return {};
   }
@@ -151,6 +152,7 @@ class DiskJournal final : public Journal, public std::enable_shared_from_this<Di
   const DataFolder folder_;
   const DiskSettings settings_;
   const record::Header header_;
+  const Fence fence_;
   const Listener listener_;
 
   std::mutex mutex_;
@@ -173,9 +175,10 @@ class DiskJournal final : public Journal, public std::enable_shared_from_this<Di
 
 std::shared_ptr<Journal> BeginDiskJournal(ThreadPool& thread, record::DataFolder folder,
                                           const DiskSettings& settings, record::Header header,
-                                          bool continues, Journal::Listener listener) {
+                                          const Tenure& tenure, bool continues,
+                                          Journal::Listener listener) {
   return std::make_shared<DiskJournal>(thread, std::move(folder), settings, std::move(header),
-                                       continues, std::move(listener));
+                                       tenure, continues, std::move(listener));
 }
 
 }  // namespace posed

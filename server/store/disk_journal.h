@@ -19,6 +19,7 @@ struct DiskSettings {
 // that it needs, so the oldest can go. See Storage::Begin.
 std::shared_ptr<Journal> BeginDiskJournal(ThreadPool& thread, record::DataFolder folder,
                                           const DiskSettings& settings, record::Header header,
-                                          bool continues, Journal::Listener listener);
+                                          const Tenure& tenure, bool continues,
+                                          Journal::Listener listener);
 
 }  // namespace posed

@@ -25,8 +25,9 @@ Failure Cannot(std::string_view verb, const fs::path& path, int number = errno) 
 }
 
 // No asset or world has a name that starts with a dot.
-fs::path Aside(const fs::path& path) {
-  return path.parent_path() / fmt::format(".{}{}", path.filename().string(), kLeftover);
+fs::path Aside(const fs::path& path, const fs::path& folder) {
+  return (folder.empty() ? path.parent_path() : folder) /
+         fmt::format(".{}{}", path.filename().string(), kLeftover);
 }
 
 Status SyncParent(const fs::path& path) {
@@ -35,6 +36,16 @@ Status SyncParent(const fs::path& path) {
 
 Status SyncFolder(const fs::path& folder) {
   return POSED_TRY(File::Open(folder, O_RDONLY | O_DIRECTORY)).Sync();
+}
+
+template <typename Test>
+void Sweep(const fs::path& folder, Test is_litter) {
+  std::error_code error;
+  std::vector<fs::path> litter;
+  for (fs::directory_iterator it(folder, error); !error && it != end(it); it.increment(error)) {
+    if (is_litter(*it)) litter.push_back(it->path());
+  }
+  for (const fs::path& path : litter) fs::remove_all(path, error);
 }
 
 }  // namespace
@@ -49,8 +60,9 @@ Result<File> File::Open(const fs::path& path, int flags) {
   return file;
 }
 
-Result<File> File::Publish(const fs::path& path, std::string_view bytes) {
-  const fs::path draft = Aside(path);
+Result<File> File::Publish(const fs::path& path, std::string_view bytes,
+                           const fs::path& by_way_of) {
+  const fs::path draft = Aside(path, by_way_of);
   File file = POSED_TRY(Open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW));
   file.path_ = path;
   Status made = file.Append(bytes, true);
@@ -115,8 +127,8 @@ Status File::Sync() const {
   return {};
 }
 
-Result<bool> File::TryLock() const {
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
+Result<bool> File::TryLock(bool shared) const {
+  if (flock(descriptor_, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) return true;
   if (errno == EWOULDBLOCK) return false;
   return Cannot("lock", path_);
 }
@@ -128,25 +140,33 @@ Status MakeFolder(const fs::path& path) {
   return SyncParent(path);
 }
 
-Status RemoveAtOnce(const fs::path& path) {
-  std::error_code ignored;  // What stays aside is swept at the next start.
-  fs::remove_all(Aside(path), ignored);
-  if (rename(path.c_str(), Aside(path).c_str()) != 0) {
-    return errno == ENOENT ? Status() : Cannot("remove", path);
-  }
-  POSED_TRY(SyncFolder(path.parent_path()));
-  fs::remove_all(Aside(path), ignored);
+Status RemoveAtOnce(const fs::path& path, const fs::path& by_way_of) {
+  const fs::path aside = Aside(path, by_way_of);
+  std::error_code ignored;  // What stays aside is swept later.
+  fs::remove_all(aside, ignored);
+  POSED_TRY(MoveIfThere(path, aside));
+  fs::remove_all(aside, ignored);
   return {};
 }
 
+Status MoveIfThere(const fs::path& from, const fs::path& to) {
+  if (rename(from.c_str(), to.c_str()) == 0) return SyncFolder(from.parent_path());
+  return errno == ENOENT ? Status() : Cannot("move", from);
+}
+
 void SweepLeftovers(const fs::path& folder) {
-  std::error_code error;
-  std::vector<fs::path> leftovers;
-  for (fs::directory_iterator it(folder, error); !error && it != end(it); it.increment(error)) {
-    const std::string name = it->path().filename();
-    if (name.starts_with('.') && name.ends_with(kLeftover)) leftovers.push_back(it->path());
-  }
-  for (const fs::path& path : leftovers) fs::remove_all(path, error);
+  Sweep(folder, [](const fs::directory_entry& entry) {
+    const std::string name = entry.path().filename();
+    return name.starts_with('.') && name.ends_with(kLeftover);
+  });
+}
+
+void SweepOld(const fs::path& folder, const std::function<bool(const std::string&)>& is_litter) {
+  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::minutes(10);
+  Sweep(folder, [&](const fs::directory_entry& entry) {
+    std::error_code error;
+    return is_litter(entry.path().filename()) && entry.last_write_time(error) < long_ago && !error;
+  });
 }
 
 }  // namespace posed

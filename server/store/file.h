@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -16,8 +17,10 @@ class File {
   // `flags` are those of open(2).
   static Result<File> Open(const std::filesystem::path& path, int flags);
 
-  // Even if the power fails, `path` is then what it was or all of `bytes`.
-  static Result<File> Publish(const std::filesystem::path& path, std::string_view bytes);
+  // Even if the power fails, `path` is then what it was or all of `bytes`. They are first written
+  // in the folder `by_way_of`, or else beside it.
+  static Result<File> Publish(const std::filesystem::path& path, std::string_view bytes,
+                              const std::filesystem::path& by_way_of = {});
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
@@ -31,8 +34,8 @@ class File {
   Status Truncate(uint64_t size);
   Status Sync() const;
 
-  // Whether this process now has it to itself, until it ends.
-  Result<bool> TryLock() const;
+  // Whether this process now has it until it ends: to itself, or with others that share it.
+  Result<bool> TryLock(bool shared) const;
 
  private:
   File(std::filesystem::path path, int descriptor)
@@ -45,9 +48,17 @@ class File {
 
 // Each is on the disk when it returns.
 Status MakeFolder(const std::filesystem::path& path);
-Status RemoveAtOnce(const std::filesystem::path& path);  // A file, or a folder and all in it.
+// A file, or a folder and all in it. It is first moved into `by_way_of`, or else renamed.
+Status RemoveAtOnce(const std::filesystem::path& path, const std::filesystem::path& by_way_of = {});
+// It does nothing if `from` or the folder of `to` is not there.
+Status MoveIfThere(const std::filesystem::path& from, const std::filesystem::path& to);
 
 // Removes what a crash has left of a Publish or a RemoveAtOnce.
 void SweepLeftovers(const std::filesystem::path& folder);
+
+// Removes each entry that `is_litter` names, unless it is so new that another daemon may be at work
+// on it.
+void SweepOld(const std::filesystem::path& folder,
+              const std::function<bool(const std::string& name)>& is_litter);
 
 }  // namespace posed

@@ -1,5 +1,5 @@
 posed_library(stream
   SOURCES broadcast.cc broadcasts.cc event_digest.cc interest.cc pose_coder.cc schema_book.cc
-          spatial_index.cc view.cc watcher.cc
+          shedding.cc spatial_index.cc view.cc watcher.cc
   PUBLIC posed::host posed::wire
   PRIVATE TBB::tbb)

@@ -15,7 +15,8 @@ Broadcast::Broadcast(uint32_t tick_rate, std::shared_ptr<const EventLog> log, Se
     : log_(std::move(log)),
       services_(services),
       strand_(services.workers),
-      round_{*log_, tick_rate} {}
+      round_{*log_, tick_rate},
+      shedding_(tick_rate, services.least_cores_to_shed) {}
 
 void Broadcast::OnFrame(const std::shared_ptr<const Frame>& frame) {
   {
@@ -26,6 +27,7 @@ void Broadcast::OnFrame(const std::shared_ptr<const Frame>& frame) {
 }
 
 void Broadcast::OnClose(const Error& reason) {
+  over_ = true;
   strand_.Post([this, self = shared_from_this(), reason] {
     closed_ = reason;
     Serve(true);
@@ -41,10 +43,12 @@ Broadcast::Seat Broadcast::Join(SubscriptionSettings settings, SubscriberTranspo
                 &transport]() mutable {
     if (closed_) return transport.End(Failure(*closed_));
     auto view = std::make_shared<View>(settings.first_sequence, std::move(settings.were_in_view));
-    Look(*view, settings.recipes, settings.error, std::move(settings.interest));
+    Subscriber subscriber{&transport, std::move(view), settings.window, settings.first_sequence,
+                          std::make_shared<const Interest>(std::move(settings.interest))};
+    Look(*subscriber.view, settings.recipes, settings.error, InterestOf(subscriber));
     if (subscribers_.empty()) WatchForStalls();
-    subscribers_.emplace(
-        seat, Subscriber{&transport, std::move(view), settings.window, settings.first_sequence});
+    subscribers_.emplace(seat, std::move(subscriber));
+    ++meters.subscribers;
     Wake();
   });
   return seat;
@@ -61,10 +65,8 @@ void Broadcast::With(Seat seat, Change change) {
 
 void Broadcast::SetInterest(Seat seat, Interest interest) {
   With(seat, [this, interest = std::move(interest)](Subscriber& subscriber) mutable {
-    std::shared_ptr<View>& view = subscriber.view;
-    if (view.use_count() > 1) view = std::make_shared<View>(*view);
-    const Quality& quality = view->coder().quality();
-    Look(*view, quality.recipes, quality.error, std::move(interest));
+    subscriber.asked = std::make_shared<const Interest>(std::move(interest));
+    LookAgain(subscriber, InterestOf(subscriber));
     return Status();
   });
 }
@@ -84,6 +86,8 @@ void Broadcast::Acknowledge(Seat seat, Tick tick) {
     if (found == waiting.end()) {
       return Invalid("tick {} was acknowledged, and no frame of it awaits that", Number(tick));
     }
+    const auto behind = static_cast<int64_t>(Number(frame_->tick()) - Number(tick));
+    meters.lag.Add(std::chrono::nanoseconds(std::chrono::seconds(behind)) / round_.tick_rate);
     if (waiting.size() >= subscriber.window) Wake();
     waiting.erase(waiting.begin(), found + 1);
     return {};
@@ -93,6 +97,38 @@ void Broadcast::Acknowledge(Seat seat, Tick tick) {
 void Broadcast::Dismiss(Seat seat, Status status) {
   strand_.Post(
       [self = shared_from_this(), seat, status = std::move(status)] { self->End(seat, status); });
+}
+
+Interest Broadcast::InterestOf(Subscriber& subscriber) const {
+  Interest interest =
+      Lessened(*subscriber.asked, shedding_.level(), round_.tick_rate, subscriber.frame_bytes);
+  subscriber.rationed = interest.bytes_per_second != subscriber.asked->bytes_per_second;
+  return interest;
+}
+
+void Broadcast::LookAgain(Subscriber& subscriber, Interest interest) {
+  std::shared_ptr<View>& view = subscriber.view;
+  if (view.use_count() > 1) view = std::make_shared<View>(*view);
+  const Quality& quality = view->coder().quality();
+  Look(*view, quality.recipes, quality.error, std::move(interest));
+}
+
+// Those who share a view go on sharing one, or shedding would multiply the work.
+void Broadcast::ApplyShedding() {
+  std::multimap<const View*, std::pair<Interest, std::shared_ptr<View>>> successors;
+  for (auto& [seat, subscriber] : subscribers_) {
+    Interest interest = InterestOf(subscriber);
+    const View* before = subscriber.view.get();
+    const auto [first, end] = successors.equal_range(before);
+    const auto same =
+        std::find_if(first, end, [&](const auto& each) { return each.second.first == interest; });
+    if (same != end) {
+      subscriber.view = same->second.second;
+    } else {
+      LookAgain(subscriber, interest);
+      successors.emplace(before, std::pair(std::move(interest), subscriber.view));
+    }
+  }
 }
 
 void Broadcast::Look(View& view, bool recipes, double error, Interest interest) {
@@ -122,6 +158,7 @@ void Broadcast::TakeNews() {
   frame_ = std::move(newest);
   round_.frame = frame_.get();
   round_.space.Reset(*frame_);
+  if (shedding_.Note({frame_->tick(), late_ticks_, meters.encode.total()})) ApplyShedding();
 }
 
 // The last frame goes to everyone, so that no event is left behind.
@@ -130,12 +167,14 @@ void Broadcast::Serve(bool last) {
   if (!frame_) return;
   std::vector<Party> parties = GatherParties(last);
   if (parties.empty()) return;
+  const std::chrono::nanoseconds start = ThreadTime();
   round_.first_sequence = frame_->end_sequence();
   for (Party& party : parties) party.status = party.view->Plan(round_);
   for (Party& party : parties) party.view->coder().Code(*frame_);
   std::vector<std::shared_ptr<View>> settled;
   for (Party& party : parties) Deliver(party, settled);
   round_.digest.reset();
+  meters.encode.Add(ThreadTime() - start);
 }
 
 std::vector<Broadcast::Party> Broadcast::GatherParties(bool last) {
@@ -187,13 +226,26 @@ void Broadcast::Deliver(Party& party, std::vector<std::shared_ptr<View>>& settle
     subscriber.unacknowledged.push_back(frame_->tick());
     subscriber.last_sent = now;
     bytes = subscriber.transport->Send(parcel);
+    NoteSent(subscriber, bytes);
   }
   view->Charge(bytes);
+}
+
+void Broadcast::NoteSent(Subscriber& subscriber, size_t bytes) const {
+  ++meters.frames_sent;
+  meters.bytes_sent += bytes;
+  const std::optional<Tick> last = std::exchange(subscriber.last_tick, frame_->tick());
+  if (!last) return;  // The first frame describes skeletons too, and so is no measure.
+  if (!subscriber.rationed) subscriber.frame_bytes = bytes;
+  const uint64_t due = (Number(frame_->tick()) - Number(*last)) *
+                       RateOf(*subscriber.asked, round_.tick_rate) / round_.tick_rate;
+  if (due > 1) meters.frames_skipped += due - 1;
 }
 
 void Broadcast::End(Seat seat, const Status& status) {
   const auto gone = subscribers_.extract(seat);
   if (gone.empty()) return;
+  --meters.subscribers;
   gone.mapped().transport->End(status);
   if (subscribers_.empty()) strand_.CancelTimer();
 }

@@ -9,6 +9,7 @@
 
 #include "server/host/world_host.h"
 #include "server/stream/pack_store.h"
+#include "server/stream/shedding.h"
 #include "server/stream/view.h"
 
 namespace posed {
@@ -36,12 +37,17 @@ class Broadcast : public FrameListener, public std::enable_shared_from_this<Broa
     ThreadPool& workers;
     PackStore& packs;
     WallClock::duration patience;  // With a subscriber whose window is full.
+    double least_cores_to_shed = 0.1;
   };
 
   Broadcast(uint32_t tick_rate, std::shared_ptr<const EventLog> log, Services services);
 
   void OnFrame(const std::shared_ptr<const Frame>& frame) override;
   void OnClose(const Error& reason) override;
+  void OnLateTick() override { ++late_ticks_; }
+
+  // Its world has let go of it, and it takes no more subscribers.
+  bool over() const { return over_; }
 
   // `transport` must live until it has been ended.
   Seat Join(SubscriptionSettings settings, SubscriberTransport& transport);
@@ -56,6 +62,10 @@ class Broadcast : public FrameListener, public std::enable_shared_from_this<Broa
     std::shared_ptr<View> view;
     uint32_t window;
     std::optional<uint64_t> unchecked_cursor;  // Until there is a frame to hold it against.
+    std::shared_ptr<const Interest> asked;     // Its view has less while the world sheds load.
+    bool rationed = false;                     // By a budget that it did not ask for.
+    size_t frame_bytes = 0;                    // Of the last frame that was not.
+    std::optional<Tick> last_tick{};
     std::deque<Tick> unacknowledged{};
     WallClock::time_point last_sent{};
 
@@ -78,12 +88,16 @@ class Broadcast : public FrameListener, public std::enable_shared_from_this<Broa
   template <typename Change>
   void With(Seat seat, Change change);
 
+  Interest InterestOf(Subscriber& subscriber) const;
   void Look(View& view, bool recipes, double error, Interest interest);
+  void LookAgain(Subscriber& subscriber, Interest interest);
+  void ApplyShedding();
   void Wake();
   void TakeNews();
   void Serve(bool last);
   std::vector<Party> GatherParties(bool last);
   void Deliver(Party& party, std::vector<std::shared_ptr<View>>& settled);
+  void NoteSent(Subscriber& subscriber, size_t bytes) const;
   void End(Seat seat, const Status& status);
   void KeepPacks();
   void WatchForStalls();
@@ -96,6 +110,8 @@ class Broadcast : public FrameListener, public std::enable_shared_from_this<Broa
   std::shared_ptr<const Frame> newest_;
   bool awake_ = false;
   uint64_t seats_ = 0;
+  std::atomic<uint64_t> late_ticks_ = 0;
+  std::atomic<bool> over_ = false;
 
   // The strand's own. Each outlives those below it.
   std::shared_ptr<const Frame> frame_;
@@ -103,6 +119,7 @@ class Broadcast : public FrameListener, public std::enable_shared_from_this<Broa
   std::map<Quality, std::weak_ptr<PoseCoder>> coders_;
   Round round_;
   Subscribers subscribers_;
+  Shedding shedding_;
   std::optional<Error> closed_;
 };
 

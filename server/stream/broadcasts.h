@@ -21,7 +21,8 @@ class Broadcasts {
  private:
   const Broadcast::Services services_;
   std::mutex mutex_;
-  std::map<uint64_t, std::weak_ptr<Broadcast>> by_world_;
+  // Not by id, which a world shares with its copies and its earlier selves.
+  std::map<const WorldHost*, std::weak_ptr<Broadcast>> by_world_;
 };
 
 }  // namespace posed

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -30,6 +31,12 @@ struct Interest {
   uint32_t rate = 0;
   uint32_t bytes_per_second = 0;
   bool without_events = false;
+  // Not the subscriber's to choose: the only actors that it may know of, sorted.
+  std::optional<std::vector<ActorId>> visible{};
+
+  bool everyone() const { return all && !visible; }
+  const std::vector<ActorId>& named() const { return all && visible ? *visible : actors; }
+  bool Hides(ActorId id) const { return visible && !std::ranges::binary_search(*visible, id); }
 
   bool operator==(const Interest&) const = default;
 };

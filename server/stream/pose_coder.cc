@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include "engine/pose/evaluator.h"
 #include "engine/wire/body.h"
@@ -14,6 +15,12 @@ namespace {
 // Waking another thread for fewer costs more than it saves.
 constexpr size_t kPosesForOneThread = 1024;
 constexpr size_t kPosesAtOnce = 128;
+
+// oneTBB's threads help here only while no tick wants them.
+tbb::task_arena& BehindTicks() {
+  thread_local tbb::task_arena arena(tbb::task_arena::automatic, 1, tbb::task_arena::priority::low);
+  return arena;
+}
 
 }  // namespace
 
@@ -101,7 +108,8 @@ void PoseCoder::Code(const Frame& frame) {
     }
   };
   const tbb::blocked_range<size_t> all(0, pending_.size(), kPosesAtOnce);
-  all.size() > kPosesForOneThread ? tbb::parallel_for(all, code) : code(all);
+  all.size() > kPosesForOneThread ? BehindTicks().execute([&] { tbb::parallel_for(all, code); })
+                                  : code(all);
   pending_.clear();
 }
 

@@ -72,15 +72,15 @@ void View::ListCandidates(Round& round) const {
   const Frame& frame = *round.frame;
   std::vector<uint32_t>& candidates = round.indices;
   candidates.clear();
-  if (interest_->all || !interest_->tags.empty()) {
+  if (interest_->everyone() || !interest_->tags.empty()) {
     for (uint32_t index = 0; index < frame.size(); ++index) {
-      if (interest_->all || Intersect(frame.actor(index).Tags(), interest_->tags)) {
+      if (interest_->everyone() || Intersect(frame.actor(index).Tags(), interest_->tags)) {
         candidates.push_back(2 * index);
       }
     }
-    if (interest_->all) return;
+    if (interest_->everyone()) return;
   }
-  for (const ActorId id : interest_->actors) {
+  for (const ActorId id : interest_->named()) {
     if (const auto index = frame.Find(id)) candidates.push_back(2 * static_cast<uint32_t>(*index));
   }
   if (const std::optional<Area>& area = interest_->area) {
@@ -89,6 +89,10 @@ void View::ListCandidates(Round& round) const {
     for (const auto& [index, squared] : round.neighbours) {
       candidates.push_back(2 * index + (squared > area->radius * area->radius ? kOnTheFringe : 0));
     }
+  }
+  if (interest_->visible) {
+    std::erase_if(candidates,
+                  [&](uint32_t each) { return interest_->Hides(frame.actor(each / 2).id); });
   }
   std::ranges::sort(candidates);
   const auto repeats = std::ranges::unique(candidates, {}, [](uint32_t each) { return each / 2; });
@@ -233,7 +237,7 @@ uint64_t View::GatherEvents(Round& round) {
   if (interest_->without_events || first == round.frame->end_sequence()) return 0;
   if (!round.digest) round.digest.emplace(round.log, round.first_sequence, *round.frame);
   EventDigest& digest = *round.digest;
-  if (interest_->all) {
+  if (interest_->everyone()) {
     for (const WorldEvent& event : digest.All(first)) round.events.push_back(&event);
     return digest.Lost(first);
   }
@@ -242,9 +246,12 @@ uint64_t View::GatherEvents(Round& round) {
   }
   for (const WorldEvent* event : digest.Strays(first)) {
     if (std::ranges::binary_search(seen_, event->actor, {}, &Seen::id) ||
-        std::ranges::binary_search(interest_->actors, event->actor)) {
+        std::ranges::binary_search(interest_->named(), event->actor)) {
       round.events.push_back(event);
     }
+  }
+  if (interest_->visible) {  // A subscriber can claim that anyone was in view.
+    std::erase_if(round.events, [&](const auto* event) { return interest_->Hides(event->actor); });
   }
   std::ranges::sort(round.events);  // They lie in one array, in order.
   return digest.Lost(first);

@@ -17,6 +17,10 @@ Watcher::Watcher(WatchSettings settings, std::shared_ptr<const EventLog> log,
   std::vector<ActorId>& actors = settings_.actors;
   std::ranges::sort(actors);
   actors.erase(std::unique(actors.begin(), actors.end()), actors.end());
+  if (const auto& visible = settings_.visible) {
+    if (actors.empty()) actors = *visible;
+    std::erase_if(actors, [&](ActorId id) { return !std::ranges::binary_search(*visible, id); });
+  }
   if (settings_.rate >= World::kMaxTickRate) settings_.rate = 0;
 }
 
@@ -100,7 +104,7 @@ bool Watcher::StartNextFrame() {
 }
 
 void Watcher::SelectActors() {
-  selected_.resize(settings_.actors.empty() ? frame_->size() : 0);
+  selected_.resize(everyone_ ? frame_->size() : 0);
   std::iota(selected_.begin(), selected_.end(), 0);
   for (const ActorId id : settings_.actors) {
     if (const auto index = frame_->Find(id)) selected_.push_back(static_cast<uint32_t>(*index));
@@ -110,7 +114,7 @@ void Watcher::SelectActors() {
 void Watcher::SelectEvents() {
   events_.clear();
   interval_.events_lost = log_->ReadThrough(interval_.first_sequence, *frame_, events_);
-  if (settings_.actors.empty()) return;
+  if (everyone_) return;
   std::erase_if(events_, [&](const WorldEvent& event) {
     return !std::ranges::binary_search(settings_.actors, event.actor);
   });

@@ -14,6 +14,8 @@ struct WatchSettings {
   std::vector<ActorId> actors{};  // Empty for all.
   uint32_t rate = 0;              // Frames a second of world time, or 0 for every tick.
   uint64_t max_frames = 0;        // Or 0 for no end.
+  // Not the reader's to choose: the only actors that it may know of, sorted.
+  std::optional<std::vector<ActorId>> visible{};
 };
 
 // What lies between a stream's last frame and this one.
@@ -83,6 +85,7 @@ class Watcher : public FrameListener, public std::enable_shared_from_this<Watche
   void SelectEvents();
 
   WatchSettings settings_;
+  const bool everyone_ = settings_.actors.empty() && !settings_.visible;
   std::shared_ptr<const EventLog> log_;
   WatchTransport& transport_;
   ThreadPool& workers_;

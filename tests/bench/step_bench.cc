@@ -128,7 +128,7 @@ class Echo {
       if (unary_) {
         Must(client_.Step(request_));
       } else {
-        Must(call_.Step(request_, reply_));
+        Must(call_.Step(request_, reply_, std::chrono::seconds(60)));
       }
     });
   }
@@ -137,7 +137,7 @@ class Echo {
   const bool unary_;
   test::Process server_{POSED_BARE_ECHO, {}};
   client::Client client_{server_.AwaitAddress()};
-  client::StepCall call_{client_.address(), std::chrono::seconds(60)};
+  client::StepCall call_{client_.address(), {}, /*hasty=*/false};
   const v1::StepRequest request_;
   v1::StepResponse reply_;
 };

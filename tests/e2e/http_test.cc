@@ -185,7 +185,6 @@ TEST(HttpStartup, WhatCannotBeUsedExits1AndIsNamed) {
   Daemon first(WithHttp());
   const std::vector<std::vector<std::string>> cases = {
       {"--http", fmt::format("127.0.0.1:{}", HttpPort(first))},
-      {"--http", "7471"},
       {"--http", "127.0.0.1:0", "--viewer-dir", folder.path() / "absent"},
       {"--http", "127.0.0.1:0", "--http-host", "lab:80"},
       {"--http", "127.0.0.1:0", "--http-origin", "tools.example"},

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include <arpa/inet.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <sys/socket.h>
@@ -15,8 +16,11 @@ namespace {
 
 int NewSocket() { return socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0); }
 
-sockaddr_in Loopback(uint16_t port) {
-  return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+sockaddr_in Loopback(const std::string& address) {
+  const size_t colon = address.rfind(':');
+  return {.sin_family = AF_INET,
+          .sin_port = htons(static_cast<uint16_t>(std::stoi(address.substr(colon + 1)))),
+          .sin_addr = {inet_addr(address.substr(0, colon).c_str())}};
 }
 
 sockaddr* Generic(sockaddr_in& address) { return reinterpret_cast<sockaddr*>(&address); }
@@ -24,16 +28,14 @@ sockaddr* Generic(sockaddr_in& address) { return reinterpret_cast<sockaddr*>(&ad
 }  // namespace
 
 Relay::Relay(const std::string& daemon_address) : listener_(NewSocket()) {
-  sockaddr_in own = Loopback(0);
+  sockaddr_in own = Loopback("127.0.0.1:0");
   socklen_t size = sizeof own;
   if (bind(listener_, Generic(own), size) != 0 || listen(listener_, SOMAXCONN) != 0 ||
       getsockname(listener_, Generic(own), &size) != 0) {
     throw std::runtime_error("the relay cannot listen");
   }
   address_ = "127.0.0.1:" + std::to_string(ntohs(own.sin_port));
-  const auto port =
-      static_cast<uint16_t>(std::stoi(daemon_address.substr(daemon_address.rfind(':') + 1)));
-  thread_ = std::jthread([this, port](const std::stop_token& stop) { Carry(stop, port); });
+  thread_ = std::jthread([=, this](const std::stop_token& stop) { Carry(stop, daemon_address); });
 }
 
 Relay::~Relay() {
@@ -41,7 +43,7 @@ Relay::~Relay() {
   close(listener_);
 }
 
-void Relay::Carry(const std::stop_token& stop, uint16_t daemon_port) {
+void Relay::Carry(const std::stop_token& stop, const std::string& daemon_address) {
   // The listener, and then a client's end and the daemon's for each connection.
   std::vector<pollfd> ends = {{listener_, POLLIN}};
   std::array<char, 1 << 16> bytes{};
@@ -62,7 +64,7 @@ void Relay::Carry(const std::stop_token& stop, uint16_t daemon_port) {
     if (ends[0].revents == 0) continue;
     ends.push_back({accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC), POLLIN});
     ends.push_back({NewSocket(), POLLIN});
-    sockaddr_in daemon = Loopback(daemon_port);
+    sockaddr_in daemon = Loopback(daemon_address);
     if (connect(ends.back().fd, Generic(daemon), sizeof daemon) == 0) ++connections_;
   }
   for (size_t end = 1; end < ends.size(); ++end) close(ends[end].fd);

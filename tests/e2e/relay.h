@@ -21,7 +21,7 @@ class Relay {
   size_t connections() const { return connections_; }
 
  private:
-  void Carry(const std::stop_token& stop, uint16_t daemon_port);
+  void Carry(const std::stop_token& stop, const std::string& daemon_address);
 
   int listener_;
   std::string address_;

@@ -75,7 +75,7 @@ class Audience : public ::testing::Test {
 
   explicit Audience(WallClock::duration patience = std::chrono::hours(1))
       : broadcast_(std::make_shared<Broadcast>(kTickRate, log_,
-                                               Broadcast::Services{worker_, packs_, patience})) {
+                                               Broadcast::Services{worker_, packs_, patience, 0})) {
     Step();
   }
 

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <future>
 #include <memory>
 #include <string>
 
@@ -9,6 +10,14 @@
 #include "tests/support/results.h"
 
 namespace posed::test {
+
+// What `call` will give its callback.
+template <typename T, typename Call>
+std::future<Result<T>> Ask(Call call) {
+  const auto promise = std::make_shared<std::promise<Result<T>>>();
+  call([promise](Result<T> result) { promise->set_value(std::move(result)); });
+  return promise->get_future();
+}
 
 // One joint and no clips. Each height makes another version.
 inline std::shared_ptr<const Character> MakeDot(const std::string& name, float height = 0) {

@@ -11,13 +11,6 @@ namespace {
 
 using Host = WorldRegistry::Host;
 
-template <typename T, typename Call>
-std::future<Result<T>> Ask(Call call) {
-  const auto promise = std::make_shared<std::promise<Result<T>>>();
-  call([promise](Result<T> result) { promise->set_value(std::move(result)); });
-  return promise->get_future();
-}
-
 std::future<Result<Steps>> Step(const Host& host, std::optional<Batch> batch = {}) {
   return Ask<Steps>([&](auto done) { host->Step({1, std::move(batch)}, done); });
 }
@@ -25,10 +18,13 @@ std::future<Result<Steps>> Step(const Host& host, std::optional<Batch> batch = {
 class SlowDisk final : public Storage {
  public:
   Time checkpoint_interval() const override { return 1000 * kSecond; }
-  void Remove(const std::string& /*name*/, std::function<void(Status)> done) override { done({}); }
+  void Remove(const std::string& /*name*/, const Tenure& /*tenure*/,
+              std::function<void(Status)> done) override {
+    done({});
+  }
 
-  std::shared_ptr<Journal> Begin(record::Header /*header*/, bool /*continues*/,
-                                 Journal::Listener listener) override {
+  std::shared_ptr<Journal> Begin(record::Header /*header*/, const Tenure& /*tenure*/,
+                                 bool /*continues*/, Journal::Listener listener) override {
     struct Counter final : Journal {
       explicit Counter(SlowDisk& owner) : disk(owner) {}
       void Write(std::vector<record::Entry> /*entries*/) override {

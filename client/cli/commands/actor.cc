@@ -39,8 +39,7 @@ void AddActor(Table& table, const v1::Actor& actor) {
 Status ListActors(const Context& context, const ActorOptions& arguments) {
   v1::ListActorsRequest request;
   request.set_world(arguments.world);
-  const v1::ListActorsResponse reply =
-      POSED_TRY(Answer(client::Client(context.server).ListActors(request)));
+  const v1::ListActorsResponse reply = POSED_TRY(Answer(Connect(context).ListActors(request)));
   if (context.json) {
     Print(ToJson(reply));
     return {};
@@ -108,7 +107,7 @@ void PrintFields(const v1::ActorState& state, const Skeleton& skeleton) {
 }
 
 Status ShowActor(const Context& context, const ActorOptions& arguments) {
-  const client::Client client(context.server);
+  const client::Client client = Connect(context);
   const v1::GetActorResponse reply = POSED_TRY(GetActor(client, arguments.world, arguments.actor));
   if (context.json) {
     Print(ToJson(reply));
@@ -129,7 +128,7 @@ Status ShowActor(const Context& context, const ActorOptions& arguments) {
 }
 
 Status ShowPose(const Context& context, const ActorOptions& arguments) {
-  const client::Client client(context.server);
+  const client::Client client = Connect(context);
   const v1::GetPoseResponse reply =
       POSED_TRY(GetPose(client, arguments.world, arguments.actor, arguments.space));
   const v1::Skeleton skeleton =

@@ -10,7 +10,7 @@ Status Send(const Context& context, const ActorArguments& arguments, client::Bat
             std::string_view done) {
   batch.message().set_all_or_nothing(true);
   const v1::ApplyResponse reply =
-      POSED_TRY(Answer(client::Client(context.server).Apply(arguments.world, std::move(batch))));
+      POSED_TRY(Answer(Connect(context).Apply(arguments.world, std::move(batch))));
   POSED_TRY(CheckOutcomes(reply));
   std::string handle;
   for (const v1::CommandResult& result : reply.results()) {

@@ -56,7 +56,7 @@ Status Apply(const Context& context, const ApplyOptions& arguments) {
   v1::ApplyRequest request;
   request.set_world(arguments.world);
   *request.mutable_batch() = POSED_TRY(ReadBatch(arguments.file));
-  const v1::ApplyResponse reply = POSED_TRY(Answer(client::Client(context.server).Apply(request)));
+  const v1::ApplyResponse reply = POSED_TRY(Answer(Connect(context).Apply(request)));
   if (context.json) {
     Print(ToJson(reply));
   } else {

@@ -23,7 +23,7 @@ Status Upload(const Context& context, const AssetOptions& arguments) {
                                ? MakeName(std::filesystem::path(arguments.file).stem().string())
                                : arguments.name;
   const v1::UploadAssetResponse reply =
-      POSED_TRY(UploadFile(client::Client(context.server), arguments.file, name, arguments.scale));
+      POSED_TRY(UploadFile(Connect(context), arguments.file, name, arguments.scale));
   for (const std::string& warning : reply.warnings()) PrintWarning(warning);
   if (context.json) {
     Print(ToJson(reply));
@@ -41,8 +41,7 @@ Status PutGraph(const Context& context, const AssetOptions& arguments) {
   request.set_asset(arguments.name);
   request.set_file(InputName(arguments.file));
   request.set_document(POSED_TRY(ReadInput(arguments.file)));
-  const v1::PutGraphResponse reply =
-      POSED_TRY(Answer(client::Client(context.server).PutGraph(request)));
+  const v1::PutGraphResponse reply = POSED_TRY(Answer(Connect(context).PutGraph(request)));
   for (const std::string& warning : reply.warnings()) PrintWarning(warning);
   if (context.json) {
     Print(ToJson(reply));
@@ -53,8 +52,7 @@ Status PutGraph(const Context& context, const AssetOptions& arguments) {
 }
 
 Status ListAssets(const Context& context, const AssetOptions& /*arguments*/) {
-  const v1::ListAssetsResponse reply =
-      POSED_TRY(Answer(client::Client(context.server).ListAssets()));
+  const v1::ListAssetsResponse reply = POSED_TRY(Answer(Connect(context).ListAssets()));
   if (context.json) {
     Print(ToJson(reply));
     return {};
@@ -69,8 +67,7 @@ Status ListAssets(const Context& context, const AssetOptions& /*arguments*/) {
 }
 
 Status ShowAsset(const Context& context, const AssetOptions& arguments) {
-  const v1::GetAssetResponse reply =
-      POSED_TRY(GetAsset(client::Client(context.server), arguments.name));
+  const v1::GetAssetResponse reply = POSED_TRY(GetAsset(Connect(context), arguments.name));
   if (context.json) {
     Print(AssetJson(reply).Set("asset", ToJson(reply.asset())));
     return {};
@@ -84,7 +81,7 @@ Status ShowAsset(const Context& context, const AssetOptions& arguments) {
 Status Delete(const Context& context, const AssetOptions& arguments) {
   v1::DeleteAssetRequest request;
   request.set_name(arguments.name);
-  POSED_TRY(Answer(client::Client(context.server).DeleteAsset(request)));
+  POSED_TRY(Answer(Connect(context).DeleteAsset(request)));
   if (context.json) {
     Print(Json::Object({{"name", arguments.name}}));
   } else {

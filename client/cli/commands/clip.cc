@@ -38,7 +38,7 @@ Status Announce(const Context& context, std::string_view verb, client::Result<Re
 
 Status Create(const Context& context, const ClipOptions& arguments) {
   const auto request = arguments.Make<v1::CreateClipRequest>();
-  return Announce(context, "Made", client::Client(context.server).CreateClip(request));
+  return Announce(context, "Made", Connect(context).CreateClip(request));
 }
 
 Status Copy(const Context& context, const ClipOptions& arguments) {
@@ -46,12 +46,12 @@ Status Copy(const Context& context, const ClipOptions& arguments) {
   request.set_to_asset(arguments.to_asset);
   request.set_to_clip(arguments.to_clip);
   request.set_replace(arguments.replace);
-  return Announce(context, "Copied to", client::Client(context.server).CopyClip(request));
+  return Announce(context, "Copied to", Connect(context).CopyClip(request));
 }
 
 Status Delete(const Context& context, const ClipOptions& arguments) {
   const auto request = arguments.Make<v1::DeleteClipRequest>();
-  const auto reply = POSED_TRY(Answer(client::Client(context.server).DeleteClip(request)));
+  const auto reply = POSED_TRY(Answer(Connect(context).DeleteClip(request)));
   if (context.json) {
     Print(ToJson(reply));
   } else {
@@ -65,14 +65,14 @@ Status Load(const Context& context, const ClipOptions& arguments) {
   request.set_text(POSED_TRY(ReadInput(arguments.file)));
   request.set_file_name(InputName(arguments.file));
   request.set_replace(arguments.replace);
-  return Announce(context, "Loaded", client::Client(context.server).LoadClip(request));
+  return Announce(context, "Loaded", Connect(context).LoadClip(request));
 }
 
 Status Validate(const Context& context, const ClipOptions& arguments) {
   v1::ValidateClipRequest request;
   request.set_text(POSED_TRY(ReadInput(arguments.file)));
   request.set_file_name(InputName(arguments.file));
-  const auto reply = POSED_TRY(Answer(client::Client(context.server).ValidateClip(request)));
+  const auto reply = POSED_TRY(Answer(Connect(context).ValidateClip(request)));
   for (const std::string& warning : reply.warnings()) PrintWarning(warning);
   if (context.json) {
     Print(ToJson(reply));
@@ -91,7 +91,7 @@ Status Save(const Context& context, const ClipOptions& arguments) {
         Printable(arguments.file));
   }
   const auto request = arguments.Make<v1::SaveClipRequest>();
-  const auto reply = POSED_TRY(Answer(client::Client(context.server).SaveClip(request)));
+  const auto reply = POSED_TRY(Answer(Connect(context).SaveClip(request)));
   for (const std::string& warning : reply.warnings()) PrintWarning(warning);
   Json json = Json::Object({{"warnings", Json::Array(reply.warnings())}});
   if (arguments.file == "-") {

@@ -53,7 +53,7 @@ struct ClipEditOptions : ClipArguments {
 };
 
 Status Edit(const Context& context, const ClipEditOptions& arguments) {
-  const client::Client client(context.server);
+  const client::Client client = Connect(context);
   auto request = arguments.Make<Request>();
   Summary summary = POSED_TRY(arguments.compose(client, arguments, request));
   const v1::EditClipResponse reply = POSED_TRY(Answer(client.EditClip(request)));

@@ -83,7 +83,7 @@ void PrintTracks(const v1::GetClipResponse& reply) {
 }
 
 Status ShowClip(const Context& context, const ClipReadOptions& arguments) {
-  const client::Client client(context.server);
+  const client::Client client = Connect(context);
   const auto clip = POSED_TRY(Answer(client.GetClip(arguments.Make<v1::GetClipRequest>())));
   const auto list = POSED_TRY(Answer(client.ListEvents(arguments.Make<v1::ListEventsRequest>())));
   if (context.json) {
@@ -120,34 +120,31 @@ void PrintKeys(const v1::ListKeysResponse& reply) {
 Status Keys(const Context& context, const ClipReadOptions& arguments) {
   auto request = arguments.MakeInterval<v1::ListKeysRequest>();
   *request.mutable_track()->mutable_property() = arguments.track;
-  return Report(context, client::Client(context.server).ListKeys(request), PrintKeys);
+  return Report(context, Connect(context).ListKeys(request), PrintKeys);
 }
 
 Status Sample(const Context& context, const ClipReadOptions& arguments) {
   auto request = arguments.Make<v1::SampleTrackRequest>();
   *request.mutable_track()->mutable_property() = arguments.track;
   request.set_time(*arguments.at);
-  return Report(
-      context, client::Client(context.server).SampleTrack(request), [](const auto& reply) {
-        fmt::print("{}\n", reply.has_value() ? KeyText(reply.value()) : "The track has no keys");
-      });
+  return Report(context, Connect(context).SampleTrack(request), [](const auto& reply) {
+    fmt::print("{}\n", reply.has_value() ? KeyText(reply.value()) : "The track has no keys");
+  });
 }
 
 Status Markers(const Context& context, const ClipReadOptions& arguments) {
   const auto request = arguments.MakeInterval<v1::ListMarkersRequest>();
-  return Report(
-      context, client::Client(context.server).ListMarkers(request), [](const auto& reply) {
-        Table table{">EVENT", ">TIME", "PAYLOAD"};
-        for (const v1::ListMarkersResponse::Marker& marker : reply.markers()) {
-          table.Add(
-              {std::to_string(marker.index()), Short(marker.time()), ToText(marker.payload())});
-        }
-        Print(table);
-      });
+  return Report(context, Connect(context).ListMarkers(request), [](const auto& reply) {
+    Table table{">EVENT", ">TIME", "PAYLOAD"};
+    for (const v1::ListMarkersResponse::Marker& marker : reply.markers()) {
+      table.Add({std::to_string(marker.index()), Short(marker.time()), ToText(marker.payload())});
+    }
+    Print(table);
+  });
 }
 
 Status Root(const Context& context, const ClipReadOptions& arguments) {
-  const client::Client client(context.server);
+  const client::Client client = Connect(context);
   if (!arguments.at && !arguments.frame) {
     return Report(context, client.GetRootDelta(arguments.MakeInterval<v1::GetRootDeltaRequest>()),
                   [](const auto& reply) { fmt::print("{}\n", ToText(reply.delta())); });
@@ -179,7 +176,7 @@ Result<v1::HashPathResponse> HashOf(const client::Client& client,
 }
 
 Status Hash(const Context& context, const ClipReadOptions& arguments) {
-  const client::Client client(context.server);
+  const client::Client client = Connect(context);
   if (const std::optional<PathHash> hash = ParseHash(arguments.path)) {
     v1::ResolveHashRequest request;
     request.set_asset(arguments.asset);

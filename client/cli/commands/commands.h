@@ -6,13 +6,14 @@
 
 namespace posed::cli {
 
-void AddFileCommands(Command program);   // inspect, sample
-void AddAssetCommands(Command program);  // upload, asset
-void AddClipCommands(Command program);   // clip
-void AddWorldCommands(Command program);  // world
-void AddDriveCommands(Command program);  // spawn, play, set-field and the like
-void AddStackCommands(Command program);  // set-parameter, trigger, one-shot and the like, do
-void AddMatchCommands(Command program);  // match
+void AddFileCommands(Command program);    // inspect, sample
+void AddAssetCommands(Command program);   // upload, asset
+void AddClipCommands(Command program);    // clip
+void AddWorldCommands(Command program);   // world
+void AddDaemonCommands(Command program);  // daemon
+void AddDriveCommands(Command program);   // spawn, play, set-field and the like
+void AddStackCommands(Command program);   // set-parameter, trigger, one-shot and the like, do
+void AddMatchCommands(Command program);   // match
 void AddApplyCommand(Command program);
 void AddActorCommands(Command program);  // actor, explain, pose
 void AddGraphCommand(Command program);
@@ -24,5 +25,6 @@ void AddWatchCommand(Command program);
 void AddCourseCommand(Command program);
 void AddLoadCommand(Command program);
 void AddRunCommand(Command program);
+void AddTokenCommand(Command program);
 
 }  // namespace posed::cli

@@ -155,7 +155,7 @@ void PrintScore(const v1::MatchingState& start, std::span<const Leg> legs,
 
 Status RunCourse(const Context& context, const CourseOptions& arguments) {
   CatchInterrupts();
-  const client::Client client(context.server);
+  const client::Client client = Connect(context);
   Sandbox sandbox(client, "course");
   v1::CreateWorldRequest create;
   create.set_tick_rate(kTickRate);

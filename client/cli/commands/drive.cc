@@ -89,7 +89,7 @@ Result<v1::Value> ReadValue(ValueType type, std::string_view text) {
 }
 
 Status SetField(const Context& context, const DriveOptions& arguments) {
-  const client::Client client(context.server);
+  const client::Client client = Connect(context);
   const auto skeleton = POSED_TRY(
       GetSkeleton(client, POSED_TRY(GetActor(client, arguments.world, arguments.actor)).actor()));
   const Field& field = skeleton->fields()[POSED_TRY(FindField(*skeleton, arguments.field))];
@@ -192,7 +192,7 @@ Status Stop(const Context& context, const DriveOptions& arguments) {
     return Send(context, arguments, std::move(batch), "Stopped a playback of");
   }
   const v1::GetActorResponse actor =
-      POSED_TRY(GetActor(client::Client(context.server), arguments.world, arguments.actor));
+      POSED_TRY(GetActor(Connect(context), arguments.world, arguments.actor));
   client::Batch batch = POSED_TRY(arguments.clip ? StopNamedClip(actor.state(), arguments)
                                                  : StopEverything(actor.state(), arguments));
   return Send(context, arguments, std::move(batch),

@@ -28,7 +28,7 @@ Result<Subject> Fetch(const Context& context, const GraphOptions& arguments) {
   if (arguments.file) {
     return Subject{POSED_TRY(Describe(*arguments.file, POSED_TRY(ImportFile(*arguments.file))))};
   }
-  const client::Client client(context.server);
+  const client::Client client = Connect(context);
   if (arguments.actor == 0) return Subject{POSED_TRY(GetAsset(client, arguments.asset))};
   const v1::GetActorResponse reply = POSED_TRY(GetActor(client, arguments.world, arguments.actor));
   const v1::Actor& actor = reply.actor();

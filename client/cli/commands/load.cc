@@ -65,7 +65,7 @@ LoadPlan PlanOf(const LoadOptions& arguments) {
 }
 
 Status RunOnce(const Context& context, const LoadPlan& plan) {
-  const LoadReport report = POSED_TRY(RunLoad(context.server, plan));
+  const LoadReport report = POSED_TRY(RunLoad(context, plan));
   context.json ? Print(ReportJson(plan, report)) : PrintReport(plan, report);
   return Verdict(Misses(plan, report));
 }
@@ -74,7 +74,7 @@ Status RunRamp(const Context& context, const LoadOptions& arguments) {
   const uint32_t most = std::min(kRampGrowth * arguments.ramp_start(), arguments.ramp_limit());
   const RampPlan ramp{arguments.ramp, arguments.ramp_max.value_or(most),
                       arguments.ramp_steps.value_or(kRampBisections)};
-  const Capacity capacity = POSED_TRY(FindCapacity(context.server, PlanOf(arguments), ramp));
+  const Capacity capacity = POSED_TRY(FindCapacity(context, PlanOf(arguments), ramp));
   context.json ? Print(CapacityJson(ramp, capacity)) : PrintCapacity(ramp, capacity);
   return Verdict(capacity);
 }

@@ -52,7 +52,7 @@ Result<Pose> ClipPose(const SourceAsset& source, const MeshOptions& arguments) {
 
 Result<Pose> ActorPose(const Context& context, const Skeleton& skeleton,
                        const MeshOptions& arguments) {
-  const client::Client client(context.server);
+  const client::Client client = Connect(context);
   const v1::GetPoseResponse reply =
       POSED_TRY(GetPose(client, arguments.world, *arguments.actor, v1::SPACE_MODEL));
   const std::shared_ptr<const Skeleton> theirs = POSED_TRY(GetSkeleton(client, reply.actor()));

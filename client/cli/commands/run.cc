@@ -82,7 +82,7 @@ class Transcript final : public RunListener {
 Result<RunReport> RunFile(const Context& context, const std::string& file, RunListener& listener) {
   const Script script = POSED_TRY(ReadScript(file));
   const std::unique_ptr<Backend> backend =
-      context.server_given ? POSED_TRY(MakeDaemonBackend(context.server, script.tick_rate))
+      context.server_given ? POSED_TRY(MakeDaemonBackend(context, script.tick_rate))
                            : MakeLocalBackend(script.tick_rate);
   return RunScript(script, *backend, listener);
 }

@@ -54,7 +54,7 @@ Status Shoot(const Context& context, const ShotOptions& arguments) {
     const History history = POSED_TRY(HistoryUpTo(*arguments.recording, arguments.tick));
     convert::AnswerAll(history, request.queries(), *reply.mutable_answers());
   } else {
-    reply = POSED_TRY(Answer(client::Client(context.server).Rewind(request)));
+    reply = POSED_TRY(Answer(Connect(context).Rewind(request)));
   }
   if (reply.answers_size() != 1) return Invalid("the daemon did not answer the query");
   const v1::QueryResult& result = reply.answers(0);

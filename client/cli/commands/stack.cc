@@ -85,7 +85,7 @@ Status Do(const Context& context, const StackOptions& arguments) {
   v1::Command& command = *batch.message().add_commands();
   command = POSED_TRY(MakeCommand(item, {}));
   if (command.has_set_field()) {
-    const client::Client client(context.server);
+    const client::Client client = Connect(context);
     const v1::Actor actor = POSED_TRY(GetActor(client, arguments.world, arguments.actor)).actor();
     const auto skeleton = POSED_TRY(GetSkeleton(client, actor));
     POSED_TRY(CompleteSetField(item, *skeleton, *command.mutable_set_field()));

@@ -6,6 +6,7 @@
 #include "client/cli/interrupt.h"
 #include "client/cli/output/json.h"
 #include "client/cli/output/units.h"
+#include "client/cli/remote.h"
 #include "client/cli/watch/feed.h"
 #include "client/cli/watch/live_view.h"
 #include "engine/core/text.h"
@@ -28,7 +29,9 @@ struct WatchOptions {
 
 // Labels are not worth freezing the picture for.
 client::Client Impatient(const Context& context) {
-  return client::Client(context.server, {.timeout = std::chrono::seconds(1)});
+  client::Options options = context.options;
+  options.timeout = std::chrono::seconds(1);
+  return client::Client(context.server, options);
 }
 
 std::string Rates(const Feed::State& from, const Feed::State& to) {
@@ -136,7 +139,7 @@ Status Watch(const Context& context, const WatchOptions& arguments) {
   request.set_max_frames(arguments.frames);
 
   const Feed::State start{.time = Clock::now()};
-  Feed feed(client::Client(context.server).Watch(request));
+  Feed feed(Connect(context).Watch(request));
   CatchInterrupts();
   NewsReader reader(Impatient(context));
   News history;

@@ -26,8 +26,7 @@ Status Create(const Context& context, const WorldOptions& arguments) {
   request.set_stepped(arguments.stepped);
   if (arguments.history) request.set_history_seconds(*arguments.history);
   request.set_ephemeral(arguments.ephemeral);
-  const v1::World world =
-      POSED_TRY(Answer(client::Client(context.server).CreateWorld(request))).world();
+  const v1::World world = POSED_TRY(Answer(Connect(context).CreateWorld(request))).world();
   if (context.json) {
     Print(WorldJson(world));
   } else {
@@ -38,8 +37,7 @@ Status Create(const Context& context, const WorldOptions& arguments) {
 }
 
 Status ListWorlds(const Context& context, const WorldOptions& /*arguments*/) {
-  const v1::ListWorldsResponse reply =
-      POSED_TRY(Answer(client::Client(context.server).ListWorlds()));
+  const v1::ListWorldsResponse reply = POSED_TRY(Answer(Connect(context).ListWorlds()));
   if (context.json) {
     Json worlds = Json::Array();
     for (const v1::World& world : reply.worlds()) worlds.Append(WorldJson(world));
@@ -51,7 +49,7 @@ Status ListWorlds(const Context& context, const WorldOptions& /*arguments*/) {
 }
 
 Status Get(const Context& context, const WorldOptions& arguments) {
-  const v1::World world = POSED_TRY(GetWorld(client::Client(context.server), arguments.name));
+  const v1::World world = POSED_TRY(GetWorld(Connect(context), arguments.name));
   context.json ? Print(WorldJson(world)) : PrintWorld(world);
   return {};
 }
@@ -59,7 +57,7 @@ Status Get(const Context& context, const WorldOptions& arguments) {
 Status Delete(const Context& context, const WorldOptions& arguments) {
   v1::DeleteWorldRequest request;
   request.set_name(arguments.name);
-  const auto reply = POSED_TRY(Answer(client::Client(context.server).DeleteWorld(request)));
+  const auto reply = POSED_TRY(Answer(Connect(context).DeleteWorld(request)));
   if (context.json) {
     Print(Json::Object({{"name", arguments.name}, {"tick", reply.tick()}}));
   } else {
@@ -69,7 +67,7 @@ Status Delete(const Context& context, const WorldOptions& arguments) {
 }
 
 Status Step(const Context& context, const WorldOptions& arguments) {
-  const client::Client client(context.server);
+  const client::Client client = Connect(context);
   v1::StepRequest request;
   request.set_world(arguments.name);
   uint64_t tick = POSED_TRY(GetWorld(client, arguments.name)).tick();

@@ -40,12 +40,12 @@ Status ShowSaved(const Context& context, const WorldRecordingOptions& arguments,
 
 Status SaveSnapshot(const Context& context, const WorldRecordingOptions& arguments) {
   return ShowSaved(context, arguments, "at",
-                   client::Client(context.server).SaveSnapshot(arguments.name, arguments.file));
+                   Connect(context).SaveSnapshot(arguments.name, arguments.file));
 }
 
 Status SaveRecording(const Context& context, const WorldRecordingOptions& arguments) {
   return ShowSaved(context, arguments, "up to",
-                   client::Client(context.server).SaveRecording(arguments.name, arguments.file));
+                   Connect(context).SaveRecording(arguments.name, arguments.file));
 }
 
 Result<v1::World> Upload(const client::Client& client, const WorldRecordingOptions& arguments,
@@ -62,7 +62,7 @@ Status Restore(const Context& context, const WorldRecordingOptions& arguments) {
   v1::RestoreOptions options;
   options.set_ephemeral(arguments.ephemeral);
   if (arguments.stepped || arguments.clocked) options.set_stepped(arguments.stepped);
-  const v1::World world = POSED_TRY(Upload(client::Client(context.server), arguments, options));
+  const v1::World world = POSED_TRY(Upload(Connect(context), arguments, options));
   if (context.json) {
     Print(WorldJson(world));
   } else {
@@ -82,7 +82,7 @@ void ShowReplay(const Context& context, const v1::World& world) {
 }
 
 Status Replay(const Context& context, const WorldRecordingOptions& arguments) {
-  const client::Client client(context.server);
+  const client::Client client = Connect(context);
   v1::RestoreOptions options;
   options.set_replay(true);
   // So that no tick goes by at the wrong speed.
@@ -105,8 +105,7 @@ Status Control(const Context& context, const WorldRecordingOptions& arguments) {
   if (arguments.pause || arguments.resume) request.set_paused(arguments.pause);
   if (arguments.speed) request.set_speed(*arguments.speed);
   if (arguments.tick) request.set_seek(*arguments.tick);
-  ShowReplay(context,
-             POSED_TRY(Answer(client::Client(context.server).ControlReplay(request))).world());
+  ShowReplay(context, POSED_TRY(Answer(Connect(context).ControlReplay(request))).world());
   return {};
 }
 

@@ -35,14 +35,13 @@ const Trial& Shown(const Capacity& capacity) {
 
 }  // namespace
 
-Result<Capacity> FindCapacity(const std::string& server, const LoadPlan& plan,
-                              const RampPlan& ramp) {
+Result<Capacity> FindCapacity(const Context& context, const LoadPlan& plan, const RampPlan& ramp) {
   const auto size = ramp.what == "actors" ? &LoadPlan::actors : &LoadPlan::subscribers;
   Capacity capacity;
   for (Ramp search(plan.*size, ramp.most, ramp.bisections); search.next();) {
     Trial trial{.size = *search.next(), .plan = plan};
     trial.plan.*size = trial.size;
-    Result<LoadReport> report = RunLoad(server, trial.plan);
+    Result<LoadReport> report = RunLoad(context, trial.plan);
     if (capacity.trials.empty()) {
       if (!report) return Failure(report.error());
     } else if (Interrupted()) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "client/cli/context.h"
 #include "client/cli/load/verdict.h"
 
 namespace posed::cli {
@@ -31,8 +32,7 @@ struct Capacity {
 
 // Repeats the load at the sizes of a Ramp, each in a new world, with a line for each on standard
 // error. It fails only if the first cannot be set up. An interrupt or wrong data ends it.
-Result<Capacity> FindCapacity(const std::string& server, const LoadPlan& plan,
-                              const RampPlan& ramp);
+Result<Capacity> FindCapacity(const Context& context, const LoadPlan& plan, const RampPlan& ramp);
 
 // Both give the report of the largest size that passed, or else of the first, and then the ramp.
 Json CapacityJson(const RampPlan& ramp, const Capacity& capacity);

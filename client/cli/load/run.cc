@@ -88,7 +88,7 @@ class Run {
   Run(const LoadPlan& plan, const Stage& stage, const PackFolder& packs)
       : plan_(plan),
         stage_(stage),
-        streams_(stage.client().address(), {.pack_folder = packs.path()}),
+        streams_(stage.NewClient(packs.path())),
         witness_(plan, stage),
         report_{.world = stage.name(),
                 .joints = stage.skeleton().joints_size(),
@@ -174,7 +174,7 @@ class Run {
   // For the planned time, or until a stream breaks.
   void CountTraffic() {
     Progress progress;
-    const Gauges first = ReadGauges(stage_.client());
+    const Gauges first = ReadGauges(stage_.owner());
     Note(report_.memory, first);
     const Clock::time_point start = Clock::now();
     for (Subscriber& subscriber : subscribers_) subscriber.Enter(Subscriber::Phase::kMeasured);
@@ -189,10 +189,10 @@ class Run {
     for (Subscriber& subscriber : subscribers_) subscriber.Enter(Subscriber::Phase::kOver);
     report_.seconds = Seconds(Clock::now() - start);
 
-    const Gauges last = ReadGauges(stage_.client());
+    const Gauges last = ReadGauges(stage_.owner());
     Note(report_.memory, last);
     if (report_.stall.stalled > 0) report_.stall.memory.after = report_.memory.after;
-    report_.usage = UsageBetween(first, last, stage_.client().address());
+    report_.usage = UsageBetween(first, last, stage_.owner().address());
   }
 
   // Starts the faults that are due.
@@ -200,7 +200,7 @@ class Run {
     const uint32_t to_stall = std::min<size_t>(plan_.stalled, subscribers_.size());
     if (report_.stall.stalled < to_stall &&
         seconds >= kShareBeforeStall * (plan_.seconds - plan_.stall_seconds)) {
-      Note(report_.stall.memory, ReadGauges(stage_.client()));
+      Note(report_.stall.memory, ReadGauges(stage_.owner()));
       stall_end_ = After(Clock::now(), plan_.stall_seconds);
       while (report_.stall.stalled < to_stall) {
         subscribers_[report_.stall.stalled++].Stall(stall_end_);
@@ -215,7 +215,7 @@ class Run {
 
   // Says whether the streams still hold.
   bool Sample(const Gauges& first, double seconds, Progress& progress) {
-    const Gauges gauges = ReadGauges(stage_.client());
+    const Gauges gauges = ReadGauges(stage_.owner());
     Note(report_.memory, gauges);
     if (gauges.time < stall_end_) Note(report_.stall.memory, gauges);
     const double tick_seconds =
@@ -224,7 +224,7 @@ class Run {
 
     Traffic traffic;
     for (const Subscriber& subscriber : subscribers_) traffic.Add(subscriber.traffic());
-    const Usage usage = UsageBetween(first, gauges, stage_.client().address());
+    const Usage usage = UsageBetween(first, gauges, stage_.owner().address());
     const uint64_t faults =
         traffic.decode_errors.count + traffic.events_lost() + traffic.events_duplicated;
     progress.Show(
@@ -282,10 +282,10 @@ Result<LoadReport> RunSkirmish(const LoadPlan& plan, const Stage& stage, const P
 
 }  // namespace
 
-Result<LoadReport> RunLoad(const std::string& server, const LoadPlan& plan) {
+Result<LoadReport> RunLoad(const Context& context, const LoadPlan& plan) {
   // Debian's Abseil checks the order of gRPC's locks, which took a twentieth of the tester's time.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-  Stage stage(client::Client(server), plan);
+  Stage stage(context, plan);
   POSED_TRY(stage.Build());
   PackFolder packs;
   if (plan.encoding == "recipe") POSED_TRY(packs.Make());

@@ -17,12 +17,18 @@ constexpr size_t kDefaultClips = 3;
 
 }  // namespace
 
-Stage::Stage(client::Client client, const LoadPlan& plan)
-    : client_(std::move(client)), plan_(plan), sandbox_(client_, "load") {}
+Stage::Stage(const Context& context, const LoadPlan& plan)
+    : context_(context), client_(Connect(context)), plan_(plan), sandbox_(client_, "load") {}
 
 Stage::~Stage() {
   if (!plan_.keep || !sandbox_.Keep()) return;
   std::fputs(fmt::format("Kept the world and the asset {}\n", Quoted(name())).c_str(), stderr);
+}
+
+client::Client Stage::NewClient(const std::filesystem::path& pack_folder) const {
+  client::Options options = context_.options;
+  options.pack_folder = pack_folder;
+  return client::Client(context_.server, options);
 }
 
 Status Stage::Build() {
@@ -31,7 +37,9 @@ Status Stage::Build() {
     world.set_stepped(true);
     world.set_tick_rate(Skirmish::kTickRate);
   }
-  tick_rate_ = POSED_TRY(sandbox_.CreateWorld(world)).tick_rate();
+  const v1::World made = POSED_TRY(sandbox_.CreateWorld(world));
+  tick_rate_ = made.tick_rate();
+  if (made.epoch() != 0) owner_ = client::Client(made.owner(), context_.options);
   sandbox_.Claim(name());
   if (plan_.asset_file) {
     POSED_TRY(UploadFile(client_, *plan_.asset_file, name(), plan_.scale));

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "client/cli/context.h"
 #include "client/cli/load/plan.h"
 #include "client/cli/sandbox.h"
 #include "engine/core/result.h"
@@ -13,7 +14,7 @@ namespace posed::cli {
 // The asset and the world of one load test, under a name that nobody else has.
 class Stage {
  public:
-  Stage(client::Client client, const LoadPlan& plan);
+  Stage(const Context& context, const LoadPlan& plan);
   Stage(const Stage&) = delete;
   Stage& operator=(const Stage&) = delete;
 
@@ -23,6 +24,10 @@ class Stage {
   Status Build();
 
   const client::Client& client() const { return client_; }
+  // In a cluster, the daemon that Build has put the world on.
+  const client::Client& owner() const { return owner_; }
+  // With a connection of its own.
+  client::Client NewClient(const std::filesystem::path& pack_folder = {}) const;
   const std::string& name() const { return sandbox_.name(); }
 
   // These are set by Build. There is at least one clip.
@@ -34,7 +39,9 @@ class Stage {
  private:
   Status ChooseClips(const v1::GetAssetResponse& asset);
 
+  const Context& context_;
   client::Client client_;
+  client::Client owner_ = client_;
   const LoadPlan& plan_;
   Sandbox sandbox_;
   uint32_t tick_rate_ = 0;

@@ -9,7 +9,7 @@ client::Watcher StartWatching(const LoadPlan& plan, const Stage& stage) {
   request.set_world(stage.name());
   request.add_spaces(v1::SPACE_LOCAL);
   request.set_rate(plan.rate);
-  return client::Client(stage.client().address()).Watch(request);
+  return stage.NewClient().Watch(request);
 }
 
 class WatchTap final : public Tap {

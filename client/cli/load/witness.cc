@@ -52,7 +52,7 @@ void Witness::Ask(const std::stop_token& stop) {
 }
 
 void Witness::Watch(const std::stop_token& stop) {
-  const client::Client client(stage_.client().address());
+  const client::Client client = stage_.NewClient();
   uint64_t tick = 0;
   while (!stop.stop_requested()) {
     std::this_thread::sleep_until(After(Clock::now(), 0.5 / stage_.tick_rate()));

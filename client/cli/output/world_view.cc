@@ -23,6 +23,7 @@ Json WorldJson(const v1::World& world) {
        {"tick", world.tick()},
        {"actors", world.actor_count()},
        {"owner", world.owner()},
+       {"epoch", world.epoch()},
        {"tick_rate", world.tick_rate()},
        {"stepped", world.stepped()},
        {"tick_overruns", world.tick_overruns()},
@@ -64,6 +65,10 @@ void PrintWorlds(const v1::ListWorldsResponse& list) {
               ">TICK TIME", ">OVERRUNS", "STORED",  "OWNER"};
   std::string notes;
   for (const v1::World& world : list.worlds()) {
+    if (world.owner().empty()) {
+      notes += fmt::format("{} has no daemon at present\n", Quoted(world.name()));
+      continue;
+    }
     table.Add({world.name(), std::to_string(world.tick()), std::to_string(world.actor_count()),
                fmt::format("{} Hz", world.tick_rate()), ModeOf(world),
                Fixed(world.tick_seconds() * 1000, 3) + " ms", std::to_string(world.tick_overruns()),

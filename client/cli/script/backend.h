@@ -5,6 +5,7 @@
 #include <string>
 #include <variant>
 
+#include "client/cli/context.h"
 #include "engine/asset/source_asset.h"
 #include "engine/core/result.h"
 #include "posed/v1/world_service.pb.h"
@@ -46,6 +47,6 @@ class Backend {
 };
 
 std::unique_ptr<Backend> MakeLocalBackend(uint32_t tick_rate);
-Result<std::unique_ptr<Backend>> MakeDaemonBackend(const std::string& server, uint32_t tick_rate);
+Result<std::unique_ptr<Backend>> MakeDaemonBackend(const Context& context, uint32_t tick_rate);
 
 }  // namespace posed::cli

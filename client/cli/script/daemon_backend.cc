@@ -11,8 +11,8 @@ namespace {
 
 class DaemonBackend final : public Backend {
  public:
-  explicit DaemonBackend(const std::string& server)
-      : client_(server), sandbox_(client_, "run"), prefix_(sandbox_.name() + "-") {}
+  explicit DaemonBackend(const Context& context)
+      : client_(Connect(context)), sandbox_(client_, "run"), prefix_(sandbox_.name() + "-") {}
 
   Status Start(uint32_t tick_rate) {
     v1::CreateWorldRequest request;
@@ -77,8 +77,8 @@ class DaemonBackend final : public Backend {
 
 }  // namespace
 
-Result<std::unique_ptr<Backend>> MakeDaemonBackend(const std::string& server, uint32_t tick_rate) {
-  auto backend = std::make_unique<DaemonBackend>(server);
+Result<std::unique_ptr<Backend>> MakeDaemonBackend(const Context& context, uint32_t tick_rate) {
+  auto backend = std::make_unique<DaemonBackend>(context);
   POSED_TRY(backend->Start(tick_rate));
   return backend;
 }

@@ -3,6 +3,7 @@ import { Keyboard } from './control/keyboard.js';
 import { type Opened, openFiles, openPast } from './control/open_files.js';
 import { Bridge, Code, hasCode } from './rpc/bridge.js';
 import { Client } from './rpc/client.js';
+import { tokenTrouble } from './rpc/sign_in.js';
 import { listWorlds } from './rpc/worlds.js';
 import { Stage } from './scene/stage.js';
 import { type Address, readAddress, writeAddress } from './ui/address.js';
@@ -34,6 +35,8 @@ export class App {
   /** Unknown until the daemon has first answered. */
   private worlds: World[] | undefined;
   private connectionLost = false;
+  /** Why the daemon no longer takes the page's token, if it does not. */
+  private refusal: string | undefined;
   private lastFrameMs = 0;
 
   constructor(
@@ -71,9 +74,10 @@ export class App {
     this.animate(performance.now());
   }
 
-  /** A lost connection has its banner, and needs no word for each call that it fails. */
+  /** A lost connection or token has its banner, and needs no word for each call that it fails. */
   private readonly report = (error: unknown): void => {
-    if (!hasCode(error, Code.unavailable)) this.notices.complain(error);
+    if (hasCode(error, Code.unavailable) || hasCode(error, Code.unauthenticated)) return;
+    this.notices.complain(error);
   };
 
   private async repeat(pauseMs: number, task: () => Promise<void>): Promise<never> {
@@ -102,8 +106,13 @@ export class App {
   private noteConnection(connected: boolean): void {
     if (connected && this.connectionLost) this.notices.say('Connected again.');
     this.connectionLost = !connected;
-    if (connected) this.survey().catch(this.report);
-    else this.stats.update(undefined);
+    if (connected) {
+      this.refusal = undefined;
+      this.survey().catch(this.report);
+    } else {
+      this.stats.update(undefined);
+      void tokenTrouble().then((why) => (this.refusal = why));
+    }
   }
 
   private async survey(): Promise<void> {
@@ -166,6 +175,9 @@ export class App {
   }
 
   private trouble(): string {
+    if (this.connectionLost && this.refusal) {
+      return `Signed out: ${this.refusal}. Reload the page to give another token.`;
+    }
     if (this.connectionLost) return 'The daemon is not answering. Reconnecting…';
     const { world, feed } = this.view?.session ?? {};
     return world?.storageError || world?.replay?.error || feed?.failure || '';

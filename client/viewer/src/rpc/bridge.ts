@@ -3,7 +3,14 @@ import { create, fromBinary, type MessageInitShape, toBinary } from '@bufbuild/p
 import { BridgeRequestSchema, BridgeResponseSchema } from '../../generated/posed/v1/bridge_pb.js';
 
 /** The gRPC status codes that the viewer tells apart. */
-export const Code = { ok: 0, notFound: 5, aborted: 10, outOfRange: 11, unavailable: 14 } as const;
+export const Code = {
+  ok: 0,
+  notFound: 5,
+  aborted: 10,
+  outOfRange: 11,
+  unavailable: 14,
+  unauthenticated: 16,
+} as const;
 
 export class RpcError extends Error {
   constructor(

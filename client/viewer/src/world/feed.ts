@@ -109,7 +109,8 @@ export class Feed {
   private reopenAfter(error: Error | undefined): void {
     // A tab that the browser has frozen stops acknowledging, and the daemon ends its stream.
     const passing = hasCode(error, Code.unavailable) || hasCode(error, Code.aborted);
-    this.failure = passing ? undefined : error?.message;
+    // One that goes on is not passing: the world may be on another daemon.
+    this.failure = passing && this.retryMs < LONGEST_RETRY_MS ? undefined : error?.message;
     // The world is back with less of its past than was seen, so the cursor would never be taken.
     if (hasCode(error, Code.outOfRange)) this.endSequence = undefined;
     this.stream = undefined;

@@ -36,14 +36,17 @@ using UploadProgress = std::function<void(uint64_t sent, uint64_t total)>;
 // A connection to a daemon, made at the first call and again whenever it is lost. Each method waits
 // for the call of its name in proto/posed/v1, where the messages are described. Any number of
 // threads may call at once, and copies share the connection.
+//
+// In a cluster, calls and streams go to their world's owner, and on to the next if that is lost.
 class Client {
  public:
-  // `address` is HOST:PORT.
+  // `address` is HOST:PORT, or those of several daemons of one cluster with commas between.
   explicit Client(std::string_view address = kDefaultAddress, const Options& options = {});
 
   const std::string& address() const;
 
   Result<v1::GetDaemonResponse> GetDaemon(const v1::GetDaemonRequest& request = {}) const;
+  Result<v1::ListDaemonsResponse> ListDaemons(const v1::ListDaemonsRequest& request = {}) const;
 
   // Sends `header`, which names the asset, and then the files in chunks.
   Result<v1::UploadAssetResponse> UploadAsset(const v1::UploadAssetRequest& header,
