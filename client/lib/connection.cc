@@ -107,7 +107,8 @@ Result<std::string> Connection::GetPack(uint64_t hash, const std::stop_token& st
   lock.unlock();
   Result<std::string> pack = Fail(ErrorCode::kNotFound, "no stream has named the pack");
   for (const std::string& address : sources) {
-    if ((pack = GetPack(*LineTo(address), hash, stop))) break;
+    pack = GetPack(*LineTo(address), hash, stop);
+    if (pack) break;
   }
   return pack;
 }

@@ -148,8 +148,9 @@ void Holdings::Settle(const std::string& name) {
 void Holdings::Open(const std::string& name, Holding holding) {
   const auto open = [&]() -> Result<bool> {
     auto seed = POSED_TRY(parts_.data->TakeOver(name, holding.tenure, parts_.assets.AtHand()));
-    if (seed) POSED_TRY(parts_.worlds.Add(*std::move(seed)));
-    return seed.has_value();
+    if (!seed) return false;
+    POSED_TRY(parts_.worlds.Add(*std::move(seed)));
+    return true;
   };
   const Result<bool> found = open();
   if (found && !*found) {

@@ -101,7 +101,7 @@ Status SharedAssets::CatchUp(bool starting) {
   });
   for (const auto& [name, next] : theirs) {
     if (known_[name].revision == next.revision) continue;
-    const Status taken = Take(name, next);
+    Status taken = Take(name, next);
     if (taken) continue;
     if (taken.error().code == ErrorCode::kUnavailable) return taken;
     const Etcd::Transaction unchanged{.if_modified = {{keys::kAssets + name, next.revision}}};

@@ -57,10 +57,10 @@ void AddDaemonFlags(CLI::App& app, DaemonOptions& options) {
       ->check(CLI::Range(0.01, 16'777'216.0))
       ->check(IsANumber);
   app.add_option("--log-format", options.log_format, "Lines of text, or a JSON object on each")
-      ->check(CLI::IsMember({"text", "json"}))
+      ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case))
       ->capture_default_str();
   app.add_option("--log-level", options.log_level, "The least that is logged")
-      ->check(CLI::IsMember({"debug", "info", "warn", "error"}))
+      ->transform(CLI::IsMember({"debug", "info", "warn", "error"}, CLI::ignore_case))
       ->capture_default_str();
 }
 

@@ -37,8 +37,7 @@ TEST(Token, TheSignatureOfRfc7515AppendixA1Passes) {
 }
 
 TEST(Token, AnotherLibraryMintsOneAndVerifiesOurs) {
-  using namespace jwt::params;
-  jwt::jwt_object theirs{algorithm("HS256"), secret(kKey)};
+  jwt::jwt_object theirs{jwt::params::algorithm("HS256"), jwt::params::secret(kKey)};
   theirs.add_claim("sub", R"(???>>>)").add_claim("exp", 2000).add_claim("iss", "backend");
   theirs.add_claim("posed", nlohmann::json::parse(R"({"version":1,"role":"control","worlds":["a"],
       "see":["18446744073709551615", 7], "drive":[9007199254740991]})"));
@@ -49,8 +48,8 @@ TEST(Token, AnotherLibraryMintsOneAndVerifiesOurs) {
 
   claims.subject = "ann";
   claims.expires = At(2'000'000'000);
-  const auto ours =
-      jwt::decode(Must(token::Mint(claims, kKey)), algorithms({"HS256"}), secret(kKey));
+  const auto ours = jwt::decode(Must(token::Mint(claims, kKey)), jwt::params::algorithms({"HS256"}),
+                                jwt::params::secret(kKey));
   EXPECT_EQ(ours.payload().create_json_obj()["posed"]["see"].dump(),
             R"([7,"18446744073709551615"])");
 }

@@ -18,9 +18,10 @@ set_source_files_properties(commands_target.cc frames_target.cc mutate_message.c
 
 posed_test(fuzz SOURCES fuzz_test.cc LIBRARIES posed::fuzz_targets)
 
+# Only the fuzz preset can link it, but lint looks for it in another.
+add_executable(posed_fuzz EXCLUDE_FROM_ALL main.cc)
+target_link_libraries(posed_fuzz PRIVATE posed::fuzz_targets)
 if(POSED_FUZZ)
-  add_executable(posed_fuzz main.cc)
-  target_link_libraries(posed_fuzz PRIVATE posed::fuzz_targets)
   target_link_options(posed_fuzz PRIVATE -fsanitize=fuzzer)
   # Their coverage is of no interest, and the messages take minutes to instrument.
   target_compile_options(posed_fuzz_targets PRIVATE -fno-sanitize=fuzzer-no-link)
