@@ -22,6 +22,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
+from layers import includes_against_the_order
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build/release"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "posed/clang-tidy"
@@ -35,6 +37,8 @@ TYPE_DEFINITION = r"(?:struct|class|enum class|enum) (\w+)(?: final)?(?: :[^;]*)
 CLANG_FORMAT = ["clang-format-19"]
 CLANG_TIDY = ["clang-tidy-19", "--quiet", "-p", str(BUILD)]
 ESLINT = [str(ROOT / "node_modules/.bin/eslint"), "--max-warnings=0", "--no-warn-ignored"]
+BUF = str(ROOT / "node_modules/.bin/buf")
+RELEASED_API = "tests/stored/api.binpb"
 TSC = [str(ROOT / "node_modules/.bin/tsc"), "--strict", "--noEmit", "--project"]
 
 
@@ -205,6 +209,7 @@ def plan(files: list[Path], jobs: int) -> list[Callable[[], str]]:
     cpp = [path for path in files if path.suffix in (".cc", ".h")]
     python = [path for path in files if path.suffix == ".py"]
     scripts = [path for path in files if path.suffix in (".ts", ".js", ".mjs")]
+    protos = [ROOT / "proto"] if any(path.suffix == ".proto" for path in files) else []
     units = scan_units(jobs) if cpp else {}
     chosen = units_to_check(cpp, units)
     stale = sorted((u for u in chosen if not passed_before(u)), key=lambda u: -len(u.inputs))
@@ -222,6 +227,9 @@ def plan(files: list[Path], jobs: int) -> list[Callable[[], str]]:
         lambda: run(["shellcheck"], [path for path in files if is_shell_script(path)]),
         lambda: "\n".join(unbuilt),
         lambda: types_defined_twice(cpp),
+        lambda: includes_against_the_order(ROOT, cpp),
+        lambda: run([BUF, "lint"], protos),
+        lambda: run([BUF, "breaking", "--against", RELEASED_API], protos),
     ]
 
 
