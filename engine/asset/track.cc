@@ -132,10 +132,6 @@ Target TargetOf(const Skeleton& skeleton, int node) {
           skeleton.path_hash(node)};
 }
 
-bool SameNode(const Target& a, const Target& b) {
-  return a.path.empty() || b.path.empty() ? a.hash == b.hash : a.path == b.path;
-}
-
 std::string ToString(const Target& target) {
   if (!target.path.empty()) return target.path;
   if (target.hash == PathHash::kRoot) return ".";
@@ -153,10 +149,6 @@ Track MakeFieldTrack(Target target, FieldKey field, ValueType type) {
           .width = FloatCount(type),
           .field = std::move(field),
           .field_type = type};
-}
-
-bool SameProperty(const Track& a, const Track& b) {
-  return a.channel == b.channel && a.field == b.field && SameNode(a.target, b.target);
 }
 
 std::optional<ValueType> TypeOf(const Track& track) {

@@ -27,9 +27,6 @@ struct Target {
 // `node` is a joint or kActorNode.
 Target TargetOf(const Skeleton& skeleton, int node);
 
-// By path where both have one, and otherwise by hash.
-bool SameNode(const Target& a, const Target& b);
-
 // Its path; or else its hash, as "0x" and 16 digits.
 std::string ToString(const Target& target);
 
@@ -84,9 +81,6 @@ struct Track {
 Track MakeTrack(Target target, Channel channel, int curves = 1);
 
 Track MakeFieldTrack(Target target, FieldKey field, ValueType type);
-
-// Whether they animate the same property of the same node.
-bool SameProperty(const Track& a, const Track& b);
 
 // Nothing for kCurves, whose values have any width.
 std::optional<ValueType> TypeOf(const Track& track);
