@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "engine/asset/limits.h"
-#include "engine/core/hash.h"
 #include "engine/core/text.h"
 #include "engine/core/wildcard.h"
 #include "engine/format/character.h"
@@ -124,13 +123,6 @@ Status CheckRelativePath(std::string_view path) {
     return Invalid("the path {} leaves the asset's folder", Quoted(path));
   }
   return {};
-}
-
-uint64_t ContentHash(const FileSet& set) {
-  Hasher hasher;
-  hasher.AddText(set.main);
-  for (const auto& [path, bytes] : set.files) hasher.AddText(path).AddText(bytes);
-  return hasher.value();
 }
 
 }  // namespace posed

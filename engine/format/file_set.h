@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -24,7 +23,5 @@ Result<FileSet> ReadFileSet(const std::filesystem::path& file);
 
 // Refuses a path that is empty, absolute or over-long, or that holds ".." or NUL.
 Status CheckRelativePath(std::string_view path);
-
-uint64_t ContentHash(const FileSet& set);
 
 }  // namespace posed

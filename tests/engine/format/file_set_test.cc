@@ -109,13 +109,5 @@ TEST(CheckRelativePath, TakesOnlyPathsThatStayInside) {
   EXPECT_FALSE(CheckRelativePath(std::string(limits::kPathBytes + 1, 'a')));
 }
 
-TEST(FileSetHash, ChangesWithAnyNameOrByte) {
-  const FileSet set{"a", {{"a", "x"}, {"b", "yz"}}};
-  EXPECT_EQ(ContentHash(set), ContentHash(FileSet(set)));
-  EXPECT_NE(ContentHash(set), ContentHash(FileSet{"b", set.files}));
-  EXPECT_NE(ContentHash(set), ContentHash(FileSet{"a", {{"a", "x"}, {"b", "yy"}}}));
-  EXPECT_NE(ContentHash(set), ContentHash(FileSet{"a", {{"a", "x"}, {"by", "z"}}}));
-}
-
 }  // namespace
 }  // namespace posed::test
