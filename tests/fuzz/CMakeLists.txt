@@ -3,8 +3,8 @@ posed_library(fuzz_targets
           gltf_target.cc input.cc mutate_message.cc recording_target.cc subjects.cc
           ../engine/format/gltf_builder.cc ../engine/wire/pose_link.cc ../engine/wire/recipe_link.cc
   PUBLIC posed::core
-  PRIVATE posed::convert posed::graph_stage posed::record posed::test_support posed::wire
-          GTest::gmock meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
+  PRIVATE posed::convert posed::graph_stage posed::pose_error posed::record posed::test_support
+          posed::wire GTest::gmock meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
 target_compile_definitions(posed_fuzz_targets PUBLIC POSED_SOURCE="${PROJECT_SOURCE_DIR}")
 target_compile_options(posed_fuzz_targets PRIVATE -O0)
 # The helpers of the glTF tests and those of the wire's both have a test::Bytes.

@@ -7,6 +7,10 @@ posed_library(oracle
   SOURCES oracle.cc recipe_oracle.cc
   PUBLIC posed::pose)
 
+posed_library(pose_error
+  SOURCES pose_error.cc
+  PUBLIC posed::wire)
+
 posed_library(test_rigs
   SOURCES rigs.cc
   PUBLIC posed::oracle posed::world)

@@ -1,7 +1,7 @@
 posed_test(wire
   SOURCES bits_test.cc bound_test.cc pose_link.cc size_test.cc stream_damage_test.cc stream_test.cc
           worked_example_test.cc
-  LIBRARIES posed::gait_crowd posed::test_rigs posed::format)
+  LIBRARIES posed::gait_crowd posed::pose_error posed::test_rigs posed::format)
 
 # Every sanitizer replaces operator new.
 if(NOT POSED_SANITIZE)

@@ -9,10 +9,10 @@
 #include "engine/format/import.h"
 #include "engine/pose/vector_target.h"
 #include "engine/wire/codes.h"
-#include "engine/wire/pose_error.h"
 #include "tests/engine/wire/pose_link.h"
 #include "tests/support/corpus.h"
 #include "tests/support/oracle.h"
+#include "tests/support/pose_error.h"
 #include "tests/support/results.h"
 #include "tests/support/rigs.h"
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "engine/wire/body.h"
-#include "engine/wire/pose_error.h"
+#include "tests/support/pose_error.h"
 #include "tests/support/results.h"
 #include "tests/support/rigs.h"
 

@@ -6,10 +6,10 @@
 
 #include "engine/format/import.h"
 #include "engine/graph/hitbox.h"
-#include "engine/wire/pose_error.h"
 #include "tests/engine/wire/pose_link.h"
 #include "tests/support/corpus.h"
 #include "tests/support/gait_crowd.h"
+#include "tests/support/pose_error.h"
 #include "tests/support/results.h"
 
 namespace posed::test {

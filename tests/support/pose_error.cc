@@ -1,4 +1,4 @@
-#include "engine/wire/pose_error.h"
+#include "tests/support/pose_error.h"
 
 #include <algorithm>
 #include <array>
