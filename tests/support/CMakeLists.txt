@@ -3,6 +3,9 @@ posed_library(test_support
   PUBLIC posed::core
   PRIVATE GTest::gtest)
 
+posed_library(allocations
+  SOURCES allocations.cc)
+
 posed_library(oracle
   SOURCES oracle.cc recipe_oracle.cc
   PUBLIC posed::pose)

@@ -7,7 +7,7 @@ posed_test(wire
 if(NOT POSED_SANITIZE)
   posed_test(wire_allocation
     SOURCES allocation_test.cc
-    LIBRARIES posed::gait_crowd posed::demo)
+    LIBRARIES posed::allocations posed::gait_crowd posed::demo)
 endif()
 
 posed_test(recipe

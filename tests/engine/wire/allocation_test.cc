@@ -1,9 +1,5 @@
 // A program of its own, since it replaces operator new.
 
-#include <atomic>
-#include <cstdlib>
-#include <new>
-
 #include <gtest/gtest.h>
 
 #include "engine/demo/mannequin.h"
@@ -11,31 +7,9 @@
 #include "engine/wire/frame_writer.h"
 #include "engine/wire/quantizer.h"
 #include "engine/wire/stream_decoder.h"
+#include "tests/support/allocations.h"
 #include "tests/support/gait_crowd.h"
 #include "tests/support/results.h"
-
-namespace {
-
-std::atomic<size_t> allocations = 0;
-
-void* Allocate(size_t size, size_t alignment) {
-  ++allocations;
-  void* memory = std::aligned_alloc(alignment, (size / alignment + 1) * alignment);
-  return memory != nullptr ? memory : throw std::bad_alloc();
-}
-
-}  // namespace
-
-void* operator new(size_t size) { return Allocate(size, alignof(std::max_align_t)); }
-void* operator new(size_t size, std::align_val_t to) {
-  return Allocate(size, static_cast<size_t>(to));
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory); }
-void operator delete(void* memory, std::align_val_t /*to*/) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t /*size*/, std::align_val_t /*to*/) noexcept {
-  std::free(memory);
-}
 
 namespace posed::test {
 namespace {
@@ -58,7 +32,7 @@ TEST(Allocation, ASteadyStreamAllocatesNothingAtEitherEnd) {
   std::vector<Transform> local = poses[0].local;
   size_t before = 0;
   for (uint64_t tick = 0; tick < 90; ++tick) {
-    if (tick == 60) before = allocations;
+    if (tick == 60) before = AllocationCount();
     const Pose& pose = poses[tick % poses.size()];
     wire::ActorState& state = states[tick % 2];
     quantizer.Quantize(*schema, {.local = pose.local, .curves = pose.curves}, state);
@@ -74,7 +48,7 @@ TEST(Allocation, ASteadyStreamAllocatesNothingAtEitherEnd) {
     Must(decoder.Decode(writer.Finish()[0])).changes[0].actor->LocalPose(local);
   }
   EXPECT_GT(before, 0);
-  EXPECT_EQ(allocations, before);
+  EXPECT_EQ(AllocationCount(), before);
 }
 
 }  // namespace

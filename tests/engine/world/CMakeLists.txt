@@ -18,5 +18,5 @@ endif()
 if(NOT POSED_SANITIZE)
   posed_test(allocation
     SOURCES allocation_test.cc
-    LIBRARIES posed::test_rigs posed::demo posed::shooter_crowd TBB::tbb)
+    LIBRARIES posed::allocations posed::test_rigs posed::demo posed::shooter_crowd TBB::tbb)
 endif()

@@ -1,38 +1,12 @@
 // A program of its own, since it replaces operator new.
 
-#include <atomic>
-#include <cstdlib>
-#include <new>
-
 #include <gtest/gtest.h>
 
 #include "engine/demo/mannequin.h"
 #include "engine/world/history.h"
+#include "tests/support/allocations.h"
 #include "tests/support/shooter_crowd.h"
 #include "tests/support/stage.h"
-
-namespace {
-
-std::atomic<size_t> allocations = 0;
-
-void* Allocate(size_t size, size_t alignment) {
-  ++allocations;
-  void* memory = std::aligned_alloc(alignment, (size / alignment + 1) * alignment);
-  return memory != nullptr ? memory : throw std::bad_alloc();
-}
-
-}  // namespace
-
-void* operator new(size_t size) { return Allocate(size, alignof(std::max_align_t)); }
-void* operator new(size_t size, std::align_val_t to) {
-  return Allocate(size, static_cast<size_t>(to));
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t /*size*/) noexcept { std::free(memory); }
-void operator delete(void* memory, std::align_val_t /*to*/) noexcept { std::free(memory); }
-void operator delete(void* memory, size_t /*size*/, std::align_val_t /*to*/) noexcept {
-  std::free(memory);
-}
 
 namespace posed::test {
 namespace {
@@ -52,12 +26,12 @@ TEST(Allocation, ASteadyTickAndItsPosesAllocateNothing) {
   Evaluator evaluator;
   std::vector<Affine> model(mannequin->skeleton().joint_count());
   const auto run = [&](int ticks) {
-    const size_t before = allocations;
+    const size_t before = AllocationCount();
     for (int tick = 0; tick < ticks; ++tick) {
       world.Step(frame);
       evaluator.Evaluate(frame.recipe(tick), {.model = model});
     }
-    return allocations - before;
+    return AllocationCount() - before;
   };
   // Until every kind of tick has been seen: the lists of events grow to the busiest.
   EXPECT_GT(run(1500), 0U);
@@ -82,14 +56,14 @@ TEST(Allocation, TransitionsCutsIkAndClothAllocateNothingOnATick) {
     size_t on_ticks = 0;
     for (const char* trigger : {"attack", "jump", "wave"}) {
       tell_all(command::Trigger{trigger});
-      const size_t before = allocations;
+      const size_t before = AllocationCount();
       for (int tick = 0; tick < 180; ++tick) {
         world.Step(frame);
         for (const WorldEvent& event : frame.events()) {
           entered += event.what.kind == EventKind::kStateEntered ? 1 : 0;
         }
       }
-      on_ticks += allocations - before;
+      on_ticks += AllocationCount() - before;
     }
     return on_ticks;
   };
@@ -109,9 +83,9 @@ TEST(Allocation, SearchesSwitchesAndFootLocksAllocateNothingOnATick) {
     size_t on_ticks = 0;
     for (const DVec3 velocity : {DVec3(0, 0, 1.4), DVec3(3, 0, 0), DVec3(-3, 0, 0), DVec3(0)}) {
       stage.Do(command::SetIntent{velocity});
-      const size_t before = allocations;
+      const size_t before = AllocationCount();
       for (int tick = 0; tick < 180; ++tick) stage.world().Step(frame);
-      on_ticks += allocations - before;
+      on_ticks += AllocationCount() - before;
     }
     return on_ticks;
   };
@@ -129,9 +103,9 @@ TEST(Allocation, AFullHistoryRecordsShootersAndAllocatesNothing) {
     size_t in_records = 0;
     for (int tick = 0; tick < ticks; ++tick) {
       const Frame& frame = crowd.Step();
-      const size_t before = allocations;
+      const size_t before = AllocationCount();
       history.Record(frame);
-      in_records += allocations - before;
+      in_records += AllocationCount() - before;
     }
     return in_records;
   };
