@@ -13,12 +13,8 @@ Track StickTrack(int joint, Channel channel, const Keys& keys) {
   return track;
 }
 
-Vec3 AnyVector(std::mt19937& random, float size) {
-  return {Uniform(random, -size, size), Uniform(random, -size, size), Uniform(random, -size, size)};
-}
-
 Quat AnyRotation(std::mt19937& random, float degrees) {
-  return AxisAngle(glm::normalize(AnyVector(random, 1)), Radians(Uniform(random, 0, degrees)));
+  return AxisAngle(glm::normalize(RandomVector(random, 1)), Radians(Uniform(random, 0, degrees)));
 }
 
 std::shared_ptr<const Skeleton> RandomSkeleton(std::mt19937& random, int count, bool scaled) {
@@ -30,8 +26,10 @@ std::shared_ptr<const Skeleton> RandomSkeleton(std::mt19937& random, int count, 
     Joint& joint = definition.joints[place[i]];
     joint.name = fmt::format("j{}", i);
     if (i > 0 && random() % 16 != 0) joint.parent = place[i / 2 + random() % (i - i / 2)];
-    joint.rest = {AnyVector(random, 0.3F), AnyRotation(random, 360)};
-    if (scaled) joint.rest.scale = (Vec3(1) + AnyVector(random, 0.15F)) * (i % 5 == 1 ? -1.F : 1.F);
+    joint.rest = {RandomVector(random, 0.3F), AnyRotation(random, 360)};
+    if (scaled) {
+      joint.rest.scale = (Vec3(1) + RandomVector(random, 0.15F)) * (i % 5 == 1 ? -1.F : 1.F);
+    }
   }
   for (int i = 0; i < count / 2; ++i)
     definition.curves.push_back({fmt::format("c{}", i), 0, 0.25F});
@@ -104,6 +102,10 @@ std::shared_ptr<const Character> StickCharacter(std::vector<Clip> clips) {
 
 float Uniform(std::mt19937& random, float low, float high) {
   return low + (high - low) * static_cast<float>(random() >> 8) * 0x1p-24F;
+}
+
+Vec3 RandomVector(std::mt19937& random, float size) {
+  return {Uniform(random, -size, size), Uniform(random, -size, size), Uniform(random, -size, size)};
 }
 
 SourceAsset RandomAsset(std::mt19937& random, int joints, int clips, bool scaled) {

@@ -35,6 +35,7 @@ Clip MakeClip(std::string name, std::vector<Track> tracks);
 std::shared_ptr<const Character> StickCharacter(std::vector<Clip> clips);
 
 float Uniform(std::mt19937& random, float low, float high);
+Vec3 RandomVector(std::mt19937& random, float size);
 
 // Joints in a shuffled order, and clips that between them use every kind of track and encoding.
 // With `scaled`, scales are uneven and some negative.

@@ -70,10 +70,6 @@ Quat RandomRotation(std::mt19937& random) {
   return Normalize(QuatXyzw(v.x, v.y, v.z, Uniform(random, -1, 1)));
 }
 
-Vec3 RandomVector(std::mt19937& random, float size) {
-  return {Uniform(random, -size, size), Uniform(random, -size, size), Uniform(random, -size, size)};
-}
-
 SkeletonDefinition RandomRig(std::mt19937& random, int joints, int spread, float bone) {
   SkeletonDefinition rig;
   for (int i = 0; i < joints; ++i) {

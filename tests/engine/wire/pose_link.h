@@ -50,7 +50,6 @@ class PoseLink {
 
 std::vector<Transform> RestPose(const Skeleton& skeleton);
 Quat RandomRotation(std::mt19937& random);
-Vec3 RandomVector(std::mt19937& random, float size);
 
 // Each joint's parent is one of the `spread` before it, so 1 makes a chain.
 SkeletonDefinition RandomRig(std::mt19937& random, int joints, int spread, float bone);
