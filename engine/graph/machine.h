@@ -10,14 +10,13 @@
 #include <vector>
 
 #include "engine/graph/blend_space.h"
+#include "engine/graph/default_fade.h"
 
 namespace posed {
 
 struct MotionSet;
 
 inline constexpr int kNoState = -1;
-
-inline constexpr Time kDefaultFade = kSecond * 15 / 100;
 
 struct State {
   // With nothing, it shows what lies beneath.

@@ -9,10 +9,9 @@
 #include <variant>
 
 #include "engine/core/math.h"
+#include "engine/graph/default_fade.h"
 
 namespace posed::command {
-
-inline constexpr double kDefaultFade = 0.15;
 
 struct LoopClip {
   std::string clip;
