@@ -56,10 +56,6 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-bool StartsWithAnyCase(std::string_view text, std::string_view start) {
-  return std::ranges::equal(text.substr(0, start.size()), start, {}, Lower, Lower);
-}
-
 bool IsNameCharacter(char c) {
   return (Lower(c) >= 'a' && Lower(c) <= 'z') || (c >= '0' && c <= '9') || c == '_' || c == '-' ||
          c == '.';
@@ -105,6 +101,20 @@ std::string ToUtf8(std::string_view text) {
 SuggestionBudget::SuggestionBudget(int searches) { searches_left = searches; }
 SuggestionBudget::~SuggestionBudget() { searches_left = kNoBudget; }
 bool SuggestionBudget::AnyLeft() { return searches_left != 0; }
+
+std::string Lowercase(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), Lower);
+  return lower;
+}
+
+bool EqualsAnyCase(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a, b, {}, Lower, Lower);
+}
+
+bool StartsWithAnyCase(std::string_view text, std::string_view start) {
+  return EqualsAnyCase(text.substr(0, start.size()), start);
+}
 
 std::string Suggestion(std::string_view given, std::span<const std::string_view> known) {
   if (given.empty() || given.size() > kMaxNameBytes || searches_left == 0) return {};

@@ -1,4 +1,4 @@
-// Users' text, made fit for messages.
+// Users' text, compared and made fit for messages.
 
 #pragma once
 
@@ -21,6 +21,11 @@ std::string Quoted(std::string_view text);
 // `text` if it is UTF-8. Otherwise the stray bytes are read as Latin-1, as old exporters meant
 // them.
 std::string ToUtf8(std::string_view text);
+
+// These know only ASCII letters, so that no locale can change them.
+std::string Lowercase(std::string_view text);
+bool EqualsAnyCase(std::string_view a, std::string_view b);
+bool StartsWithAnyCase(std::string_view text, std::string_view start);
 
 // "; did you mean 'walk'?" if one of `known` is close to `given`, and otherwise nothing.
 std::string Suggestion(std::string_view given, std::span<const std::string_view> known);

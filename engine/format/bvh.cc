@@ -32,7 +32,7 @@ Result<Column> ReadColumn(Scanner& scanner, int joint) {
                                                                 {"rotation", Channel::kRotation},
                                                                 {"scale", Channel::kScale}};
   const std::string_view word = scanner.Word();
-  const std::string name = format::Lowercase(word);
+  const std::string name = Lowercase(word);
   for (const auto& [ending, channel] : kChannels) {
     if (name[0] >= 'x' && name[0] <= 'z' && name.substr(1) == ending) {
       return Column{joint, channel, name[0] - 'x'};

@@ -67,14 +67,14 @@ std::string_view Scanner::Word() {
 }
 
 bool Scanner::Accept(std::string_view keyword) {
-  if (!format::EqualsAnyCase(Peek(), keyword)) return false;
+  if (!EqualsAnyCase(Peek(), keyword)) return false;
   Word();
   return true;
 }
 
 Status Scanner::Expect(std::string_view keyword) {
   const std::string_view word = Word();
-  if (format::EqualsAnyCase(word, keyword)) return {};
+  if (EqualsAnyCase(word, keyword)) return {};
   return Unexpected(word, Quoted(keyword));
 }
 

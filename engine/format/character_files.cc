@@ -7,7 +7,6 @@
 #include "engine/core/wildcard.h"
 #include "engine/format/bvh.h"
 #include "engine/format/detect.h"
-#include "engine/format/encoding.h"
 #include "engine/format/glob.h"
 #include "engine/format/gltf.h"
 #include "engine/format/tml.h"
@@ -67,7 +66,7 @@ Result<const File*> Files::Open(const Yaml& path) {
                        Quoted(wanted));
   }
   auto found = std::ranges::find(paths_, wanted);
-  const auto alike = [&](std::string_view other) { return format::EqualsAnyCase(other, wanted); };
+  const auto alike = [&](std::string_view other) { return EqualsAnyCase(other, wanted); };
   if (found == paths_.end() && std::ranges::count_if(paths_, alike) == 1) {
     found = std::ranges::find_if(paths_, alike);
   }
@@ -121,7 +120,7 @@ bool HoldsClips(std::string_view path) {
 }
 
 Result<Vec3> ReadAxis(const Yaml& axis) {
-  const std::string text = format::Lowercase(axis.Text().value_or(""));
+  const std::string text = Lowercase(axis.Text().value_or(""));
   const bool has_sign = text.starts_with('+') || text.starts_with('-');
   if (text.size() != (has_sign ? 2 : 1) || text.back() < 'x' || text.back() > 'z') {
     return axis.Mismatch("+x, -x, +y, -y, +z or -z");

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "engine/core/text.h"
 #include "engine/format/encoding.h"
 #include "engine/format/glb.h"
 

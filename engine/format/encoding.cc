@@ -47,8 +47,6 @@ std::string DecodeWide(std::string_view bytes, WideEncoding encoding) {
   return text;
 }
 
-char Lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-
 }  // namespace
 
 std::string DecodeText(std::string_view bytes) {
@@ -60,20 +58,6 @@ std::string DecodeText(std::string_view bytes) {
   while (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
   const bool ascii = std::ranges::all_of(bytes, [](char c) { return (c & 0x80) == 0; });
   return ascii ? std::string(bytes) : ToUtf8(bytes);
-}
-
-std::string Lowercase(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), Lower);
-  return lower;
-}
-
-bool EqualsAnyCase(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, {}, Lower, Lower);
-}
-
-bool StartsWithAnyCase(std::string_view text, std::string_view start) {
-  return EqualsAnyCase(text.substr(0, start.size()), start);
 }
 
 std::string_view Trim(std::string_view text) {

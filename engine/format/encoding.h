@@ -11,11 +11,6 @@ namespace posed::format {
 // encodings are known by their first character, which must be ASCII.
 std::string DecodeText(std::string_view bytes);
 
-// These know only ASCII letters, so that no locale can change them.
-std::string Lowercase(std::string_view text);
-bool EqualsAnyCase(std::string_view a, std::string_view b);
-bool StartsWithAnyCase(std::string_view text, std::string_view start);
-
 // Without spaces, tabs and line ends around it.
 std::string_view Trim(std::string_view text);
 

@@ -14,7 +14,6 @@
 #include "engine/core/text.h"
 #include "engine/format/bvh_writer.h"
 #include "engine/format/detect.h"
-#include "engine/format/encoding.h"
 #include "engine/format/gltf_writer.h"
 #include "engine/format/tml.h"
 
@@ -194,7 +193,7 @@ void WarnOfLosses(const Skeleton& skeleton, std::span<const Clip> clips, Kind ki
 
 Result<ExportedFile> ExportOrThrow(const SourceAsset& asset, std::string_view file_name,
                                    const ExportOptions& options) {
-  const std::string name = format::Lowercase(file_name);
+  const std::string name = Lowercase(file_name);
   const bool glb = name.ends_with(".glb");
   const std::optional<Kind> kind = format::KindByExtension(name);
   if (kind != Kind::kGltf && kind != Kind::kBvh && kind != Kind::kTml) {

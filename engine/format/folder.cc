@@ -6,7 +6,6 @@
 
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
-#include "engine/format/encoding.h"
 #include "engine/format/glob.h"
 
 namespace posed::format {
@@ -21,7 +20,7 @@ std::optional<fs::path> FindEntry(const fs::path& folder, const fs::path& name) 
   std::vector<fs::path> alike;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    if (format::EqualsAnyCase(entry->path().filename().native(), name.native())) {
+    if (EqualsAnyCase(entry->path().filename().native(), name.native())) {
       alike.push_back(entry->path());
     }
   }

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/core/text.h"
 #include "engine/core/wildcard.h"
-#include "engine/format/encoding.h"
 
 namespace posed::format {
 namespace {

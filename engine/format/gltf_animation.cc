@@ -65,7 +65,7 @@ Status PlanTarget(const Document& document, const Json& target, ChannelPlan& pla
   const size_t nodes = POSED_TRY(document.root["nodes"].Count());
   plan.target = {POSED_TRY(target["node"].Index(nodes, "nodes"))};
   const std::string_view path = POSED_TRY(target["path"].Text());
-  if (const std::optional<Channel> channel = ChannelNamed(format::Lowercase(format::Trim(path)))) {
+  if (const std::optional<Channel> channel = ChannelNamed(Lowercase(format::Trim(path)))) {
     plan.channel = *channel;
     plan.skipped = false;
   } else {
@@ -76,9 +76,9 @@ Status PlanTarget(const Document& document, const Json& target, ChannelPlan& pla
 
 Result<Interpolation> ReadInterpolation(const Json& json) {
   const std::string_view name = format::Trim(POSED_TRY(json.Text("LINEAR")));
-  if (format::EqualsAnyCase(name, "LINEAR")) return Interpolation::kLinear;
-  if (format::EqualsAnyCase(name, "STEP")) return Interpolation::kStep;
-  if (format::EqualsAnyCase(name, "CUBICSPLINE")) return Interpolation::kCubic;
+  if (EqualsAnyCase(name, "LINEAR")) return Interpolation::kLinear;
+  if (EqualsAnyCase(name, "STEP")) return Interpolation::kStep;
+  if (EqualsAnyCase(name, "CUBICSPLINE")) return Interpolation::kCubic;
   return json.Refuse("expected LINEAR, STEP or CUBICSPLINE, found {}", Quoted(name));
 }
 

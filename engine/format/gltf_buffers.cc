@@ -3,7 +3,6 @@
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
 #include "engine/format/detect.h"
-#include "engine/format/encoding.h"
 #include "engine/format/meshopt.h"
 #include "engine/format/uri.h"
 
@@ -21,7 +20,7 @@ bool IsFallback(const Json& buffer) {
   return Compression(buffer)["fallback"].Flag(false).value_or(false);
 }
 
-std::string Fold(std::string_view path) { return format::Lowercase(format::NormalizePath(path)); }
+std::string Fold(std::string_view path) { return Lowercase(format::NormalizePath(path)); }
 
 Result<std::string_view> FindFile(std::string_view uri, const FileSet& set,
                                   const std::string& folder,

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "engine/core/text.h"
-#include "engine/format/encoding.h"
 #include "engine/format/tml_schema.h"
 
 namespace posed::tml {
@@ -36,7 +35,7 @@ Result<Scalar> ParseWord(std::string_view word) {
   if (word == "true" || word == "false") return Scalar(word == "true");
   const bool negative = word.starts_with('-');
   std::string_view digits = word.substr(negative || word.starts_with('+') ? 1 : 0);
-  const bool hex = format::StartsWithAnyCase(digits, "0x");
+  const bool hex = StartsWithAnyCase(digits, "0x");
   const char* const end = word.data() + word.size();
   if (hex || std::ranges::all_of(digits, IsDigit)) {
     digits.remove_prefix(hex ? 2 : 0);

@@ -6,7 +6,6 @@
 
 #include "engine/asset/limits.h"
 #include "engine/core/text.h"
-#include "engine/format/encoding.h"
 #include "engine/format/yaml_tree.h"
 
 namespace posed::format {

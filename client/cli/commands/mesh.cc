@@ -11,7 +11,6 @@
 #include "client/cli/replace_file.h"
 #include "engine/asset/animation.h"
 #include "engine/core/text.h"
-#include "engine/format/encoding.h"
 #include "engine/format/mesh_import.h"
 #include "engine/format/obj_writer.h"
 #include "engine/pose/evaluator.h"
@@ -150,8 +149,7 @@ void AddMeshCommand(Command program) {
   mesh.Optional("--scale S", Scale(arguments.scale), "Multiply lengths: 0.01 for centimetres");
   mesh.Switch("--force", arguments.force, "Replace OUT even if it is read-only");
 
-  mesh.Rule([&] { return format::Lowercase(arguments.out).ends_with(".obj"); },
-            "OUT must end in .obj");
+  mesh.Rule([&] { return Lowercase(arguments.out).ends_with(".obj"); }, "OUT must end in .obj");
   mesh.Rule([&] { return !!arguments.clip + !!arguments.clip_index + !!arguments.actor <= 1; },
             "give only one of --clip, --clip-index and --actor");
   mesh.Rule([&] { return !arguments.time || arguments.clip || arguments.clip_index; },
