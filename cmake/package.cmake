@@ -4,7 +4,8 @@
 install(FILES deploy/posed.service DESTINATION lib/systemd/system
         COMPONENT debian EXCLUDE_FROM_ALL)
 install(FILES deploy/posed.yaml DESTINATION /etc/posed COMPONENT debian EXCLUDE_FROM_ALL)
-set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} posed ALL / ${PROJECT_BINARY_DIR} posed debian /)
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} posed ALL /
+                                 ${PROJECT_BINARY_DIR} posed debian /)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Posed authors" CACHE STRING "The package's Maintainer field")

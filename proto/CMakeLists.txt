@@ -1,5 +1,5 @@
-set(messages types shape clip graph event matching stack_state actor stack_command procedural_command
-    command subscription query bridge)
+set(messages types shape clip graph event matching stack_state actor stack_command
+    procedural_command command subscription query bridge)
 set(services asset_service clip_service daemon_service world_service stream_service
     recording_service)
 

@@ -1,8 +1,8 @@
 set(kernels check_kernel.cc joint_codes.cc quantizer_kernel.cc)
 
 posed_library(wire
-  SOURCES actor_state.cc body.cc frame_writer.cc quantizer.cc quantizer_plan.cc
-          schema.cc schema_definition.cc stream_decoder.cc values.cc ${kernels}
+  SOURCES actor_state.cc body.cc frame_writer.cc quantizer.cc quantizer_plan.cc schema.cc
+          schema_definition.cc stream_decoder.cc values.cc ${kernels}
   PUBLIC posed::pose
   PRIVATE hwy::hwy)
 

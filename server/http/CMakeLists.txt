@@ -6,5 +6,6 @@ posed_library(http
           spdlog::spdlog)
 # Beast takes longer than all the rest, so a change to those should not compile it again.
 set_target_properties(posed_http PROPERTIES UNITY_BUILD_MODE GROUP)
-set_source_files_properties(bridge_socket.cc connection.cc http_server.cc PROPERTIES UNITY_GROUP beast)
+set_source_files_properties(bridge_socket.cc connection.cc http_server.cc
+                            PROPERTIES UNITY_GROUP beast)
 set_source_files_properties(bridge.cc gate.cc sign_in.cc site.cc PROPERTIES UNITY_GROUP rest)

@@ -5,7 +5,8 @@ posed_test(e2e
 add_dependencies(e2e_test posed posectl)
 
 posed_test(authority
-  SOURCES crash_test.cc data_dir_test.cc fixture.cc recording_test.cc relay.cc rewind_test.cc stepping_test.cc
+  SOURCES crash_test.cc data_dir_test.cc fixture.cc recording_test.cc relay.cc rewind_test.cc
+          stepping_test.cc
   LIBRARIES posed::cli posed::demo posed::format nlohmann_json::nlohmann_json)
 target_compile_definitions(authority_test PRIVATE POSED_GAME_SERVER="$<TARGET_FILE:game_server>"
   POSED_STORED_FOLDERS="${PROJECT_SOURCE_DIR}/tests/stored")

@@ -12,9 +12,9 @@ set_target_properties(posed_fuzz_targets PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(character_target.cc checks.cc clip_targets.cc gltf_target.cc input.cc
                             subjects.cc ../engine/format/gltf_builder.cc
                             PROPERTIES UNITY_GROUP files)
-set_source_files_properties(commands_target.cc frames_target.cc mutate_message.cc recording_target.cc
-                            ../engine/wire/pose_link.cc ../engine/wire/recipe_link.cc
-                            PROPERTIES UNITY_GROUP bytes)
+set_source_files_properties(commands_target.cc frames_target.cc mutate_message.cc
+                            recording_target.cc ../engine/wire/pose_link.cc
+                            ../engine/wire/recipe_link.cc PROPERTIES UNITY_GROUP bytes)
 
 posed_test(fuzz SOURCES fuzz_test.cc LIBRARIES posed::fuzz_targets)
 

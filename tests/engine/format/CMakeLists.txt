@@ -1,8 +1,7 @@
 posed_test(format
   SOURCES bvh_test.cc corpus_test.cc damage_test.cc file_set_test.cc gltf_animation_test.cc
           gltf_builder.cc gltf_container_test.cc gltf_skeleton_test.cc import_test.cc
-          gltf_pointer_test.cc meshopt_test.cc
-          yaml_test.cc
+          gltf_pointer_test.cc meshopt_test.cc yaml_test.cc
   LIBRARIES posed::format posed::oracle meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json)
 posed_test(convert
   SOURCES export_test.cc tml_checker.cc tml_reader_test.cc tml_vectors_test.cc tml_writer_test.cc

@@ -1,5 +1,6 @@
 posed_test(world
-  SOURCES continuity_test.cc foot_locks_test.cc pending_batches_test.cc posture_test.cc skinning_test.cc world_test.cc
+  SOURCES continuity_test.cc foot_locks_test.cc pending_batches_test.cc posture_test.cc
+          skinning_test.cc world_test.cc
   LIBRARIES posed::graph_stage posed::demo)
 
 posed_test(rewind
