@@ -3,9 +3,16 @@ posed_library(test_support
   PUBLIC posed::core
   PRIVATE GTest::gtest)
 
+posed_library(allocations
+  SOURCES allocations.cc)
+
 posed_library(oracle
   SOURCES oracle.cc recipe_oracle.cc
   PUBLIC posed::pose)
+
+posed_library(pose_error
+  SOURCES pose_error.cc
+  PUBLIC posed::wire)
 
 posed_library(test_rigs
   SOURCES rigs.cc

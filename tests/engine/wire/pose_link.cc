@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "engine/wire/body.h"
-#include "engine/wire/pose_error.h"
+#include "tests/support/pose_error.h"
 #include "tests/support/results.h"
 #include "tests/support/rigs.h"
 
@@ -68,10 +68,6 @@ std::vector<Transform> RestPose(const Skeleton& skeleton) {
 Quat RandomRotation(std::mt19937& random) {
   const Vec3 v = RandomVector(random, 1);
   return Normalize(QuatXyzw(v.x, v.y, v.z, Uniform(random, -1, 1)));
-}
-
-Vec3 RandomVector(std::mt19937& random, float size) {
-  return {Uniform(random, -size, size), Uniform(random, -size, size), Uniform(random, -size, size)};
 }
 
 SkeletonDefinition RandomRig(std::mt19937& random, int joints, int spread, float bone) {

@@ -1,5 +1,6 @@
 posed_test(world
-  SOURCES continuity_test.cc foot_locks_test.cc pending_batches_test.cc posture_test.cc skinning_test.cc world_test.cc
+  SOURCES continuity_test.cc foot_locks_test.cc pending_batches_test.cc posture_test.cc
+          skinning_test.cc world_test.cc
   LIBRARIES posed::graph_stage posed::demo)
 
 posed_test(rewind
@@ -18,5 +19,5 @@ endif()
 if(NOT POSED_SANITIZE)
   posed_test(allocation
     SOURCES allocation_test.cc
-    LIBRARIES posed::test_rigs posed::demo posed::shooter_crowd TBB::tbb)
+    LIBRARIES posed::allocations posed::test_rigs posed::demo posed::shooter_crowd TBB::tbb)
 endif()
