@@ -65,15 +65,22 @@ Result<Handle> Mixer::Apply(const command::SwitchTo& switch_to, const Character&
   return handle;
 }
 
+Status Mixer::Prepare(const command::CrossFade& cross_fade) {
+  const Playback* from = POSED_TRY(Find(cross_fade.from));
+  Playback* to = POSED_TRY(Find(cross_fade.to));
+  POSED_TRY(ToFadeTime(cross_fade.fade));
+  if (from == to) return Invalid("a playback cannot cross-fade to itself");
+  if (!to->playhead.started()) to->weight = Ramp(0);
+  return {};
+}
+
 Status Mixer::Apply(const command::CrossFade& cross_fade, Events& events) {
+  POSED_TRY(Prepare(cross_fade));
   Playback& from = *POSED_TRY(Find(cross_fade.from));
   Playback& to = *POSED_TRY(Find(cross_fade.to));
   const Time fade = POSED_TRY(ToFadeTime(cross_fade.fade));
-  if (&from == &to) return Invalid("a playback cannot cross-fade to itself");
   const bool under_way = from.stopping && to.weight.target() == 1 && to.playhead.started();
   if (under_way && fade > Time::zero()) return {};
-  // What nobody has seen yet comes in from nothing, whatever weight it was started with.
-  if (!to.playhead.started()) to.weight = Ramp(0);
   FadeOut(from, fade);
   FadeTo(to, 1, fade);
   RemoveStopped(events);
@@ -179,23 +186,27 @@ void Mixer::AdvanceInPhase(Time step, float gain, Effects& effects) {
   }
 }
 
+Mix::Base Mixer::EmitHeld(RecipeBook& book) const {
+  if (!held_) return Mix::Base::kRest;
+  book.KeepAlive(held_);
+  book.Add(posed::Hold{held_.get()});
+  return Mix::Base::kTop;
+}
+
 void Mixer::Emit(const Emission& emission) const {
   RecipeBook& book = emission.book;
   const auto emit = [&](const Playback& playback) {
     playback.playhead.Emit(playback.weight.value(emission.ahead),
                            emission.glance == Glance::kNow ? 0 : RateOf(playback), emission);
   };
-  if (held_) {
-    book.KeepAlive(held_);
-    book.Add(posed::Hold{held_.get()});
-  }
+  const Mix::Base base = EmitHeld(book);
   bool any_additive = false;
   for (const Playback& playback : playbacks_) {
     const bool additive = playback.playhead.animation().additive();
     if (!additive) emit(playback);
     any_additive |= additive;
   }
-  book.EndMix(held_ ? Mix::Base::kTop : Mix::Base::kRest);
+  book.EndMix(base);
   if (!any_additive) return;
   for (const Playback& playback : playbacks_) {
     if (!playback.playhead.animation().additive()) continue;

@@ -31,6 +31,10 @@ class Mixer {
   Status Apply(const command::Stop& stop, Events& events);
   Status Apply(const command::SetMixer& set, Events& events);
 
+  // What nobody has seen yet comes in from nothing, whatever weight it was started with. Apply does
+  // this too, but a cut must not take that weight for what was on screen.
+  Status Prepare(const command::CrossFade& cross_fade);
+
   // The actor's other playbacks take their handles from here too.
   Handle NewHandle() { return Handle{++handles_given_}; }
 
@@ -50,6 +54,9 @@ class Mixer {
   // Fades go by `step` itself, whatever the speeds. `gain` is how much the mixer counts, and
   // `effects` has no root motion yet.
   void Advance(Time step, float gain, Effects& effects);
+
+  // Pushes the held pose, if there is one. Returns what a mix of whole clips is then made over.
+  Mix::Base EmitHeld(RecipeBook& book) const;
 
   // Adds steps that push the mixer's pose. Additive clips go on top of the others, oldest first.
   void Emit(const Emission& emission) const;

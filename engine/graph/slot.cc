@@ -1,5 +1,7 @@
 #include "engine/graph/slot.h"
 
+#include "engine/graph/mixer.h"
+
 namespace posed {
 namespace {
 
@@ -58,14 +60,14 @@ void Slot::Advance(Time step, float gain, Effects& effects) {
   TellEnded(playhead, gain * fader.WeightOf(voice), false, effects.events);
 }
 
-void Slot::EmitWhole(const Emission& emission) const {
+void Slot::EmitWhole(const Mixer& mixer, const Emission& emission) const {
   RecipeBook& book = emission.book;
   const bool hides = Hides(emission.ahead);
   const float coverage = hides ? 1 : fader.Coverage(emission.ahead);
   if (Weight(coverage) != Weight()) {
     // An additive voice leaves its weight to the rest pose, and then goes on top of it.
     fader.Emit(false, 1 / coverage, emission);
-    book.EndMix();
+    book.EndMix(mixer.EmitHeld(book));
     EmitDifferences(fader, 1 / coverage, nullptr, emission);
     if (!hides) book.Add(BlendTowards{Weight(coverage)});
     if (const Vec3 by = fader.Shift(emission); by != Vec3(0)) book.Add(Shift{by});

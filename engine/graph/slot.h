@@ -9,6 +9,8 @@
 
 namespace posed {
 
+class Mixer;
+
 // What is left of a cut.
 class Settling {
  public:
@@ -92,8 +94,9 @@ struct Slot {
   // `gain` is how much the slot counts.
   void Advance(Time step, float gain, Effects& effects);
 
-  // As the base or the one-shot. Unless it hides what lies beneath, that has been emitted.
-  void EmitWhole(const Emission& emission) const;
+  // As the base or the one-shot. Unless it hides what lies beneath, that has been emitted. Joints
+  // that its clips do not drive show the pose that `mixer` holds.
+  void EmitWhole(const Mixer& mixer, const Emission& emission) const;
   void EmitLayer(const Layer& layer, float gain, const Emission& emission) const;
 
   void Hash(Hasher& hasher) const;

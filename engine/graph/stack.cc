@@ -115,9 +115,9 @@ void Stack::EmitUpTo(int last, const Graph& graph, const Emission& emission) con
   const bool with_shot = last >= kOneShot && !shot.idle();
   if (!with_shot || !shot.Hides(ahead)) {
     if (!base.Hides(ahead)) mixer_.Emit(emission);
-    base.EmitWhole(emission);
+    base.EmitWhole(mixer_, emission);
   }
-  if (with_shot) shot.EmitWhole(emission);
+  if (with_shot) shot.EmitWhole(mixer_, emission);
   for (int layer = 0; layer <= last - kFirstLayer; ++layer) {
     const Slot& slot = slots_[kFirstLayer + layer];
     if (!slot.idle())

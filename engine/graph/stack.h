@@ -161,6 +161,7 @@ class Stack {
   Outcome Replace(int index, std::optional<Voice> voice, Time fade, const Context& context);
   Outcome StartShot(int index, Voice voice, Time fade_in, Time fade_out, const Context& context);
   void Release(int index, Time fade, const Context& context);
+  Result<Outcome> SeekMixer(const command::Seek& seek, const Context& context);
   void DropInterrupted(Handle but, const Context& context);
   void YieldToMixer(Time fade, bool inertialized, const Context& context);
   template <typename Command>

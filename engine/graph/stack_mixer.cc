@@ -62,6 +62,7 @@ Result<Outcome> Stack::Apply(const command::SwitchTo& switch_to, const Context& 
 }
 
 Result<Outcome> Stack::Apply(const command::CrossFade& cross_fade, const Context& context) {
+  POSED_TRY(mixer_.Prepare(cross_fade));
   return FadeInMixer(cross_fade, false, context);
 }
 

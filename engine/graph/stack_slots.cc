@@ -82,7 +82,7 @@ Result<Outcome> Stack::Apply(const command::LoopClip& loop, const Context& conte
   const Voice* now = slot.fader.current();
   if (now != nullptr && now->clip() != nullptr && now->loops() && !now->matched() &&
       !slot.machine.running() && now->clip()->playhead.animation().hash() == animation->hash() &&
-      slot.changing() && fade > Time::zero()) {
+      now->speed() == speed && slot.changing() && fade > Time::zero()) {
     return Outcome{now->handle()};
   }
   const Loop mode = WayToLoop(*animation);
@@ -170,6 +170,19 @@ Result<Outcome> Stack::Apply(const command::SetLayerWeight& set, const Context& 
   return Outcome{};
 }
 
+Result<Outcome> Stack::SeekMixer(const command::Seek& seek, const Context& context) {
+  const Cut cut(*this, kBase, JumpTime(kBase), context);
+  for (const Playback& playback : mixer_.playbacks()) {
+    if (playback.stopping) continue;
+    const Timeline& timeline = playback.playhead.animation().timeline();
+    const command::SetPlayback set{
+        .handle = playback.playhead.handle(),
+        .time = seek.by_phase ? ToSeconds(timeline.TimeOfPhase(seek.to)) : seek.to};
+    POSED_TRY(mixer_.Apply(set, context.events));
+  }
+  return Outcome{};
+}
+
 Result<Outcome> Stack::Apply(const command::Seek& seek, const Context& context) {
   const int index = POSED_TRY(FindSlot(context.graph(), seek.layer, kBase));
   if (seek.by_phase) POSED_TRY(CheckRange("the phase", seek.to, 0, 1));
@@ -177,6 +190,7 @@ Result<Outcome> Stack::Apply(const command::Seek& seek, const Context& context) 
   // A layer that is fading out can be taken up again.
   const bool in_layer = index >= kFirstLayer;
   const Slot* found = slots_.empty() ? nullptr : &slots_[index];
+  if (!in_layer && !Playing(kBase) && !mixer_.playbacks().empty()) return SeekMixer(seek, context);
   if (found == nullptr || found->fader.voices().empty() ||
       (found->fader.current() == nullptr && (!in_layer || found->machine.running()))) {
     return Fail(ErrorCode::kWrongState, "{} plays no clip or blend space that could be sought",

@@ -59,6 +59,14 @@ TEST_F(InertializationTest, OnlyTheNewSourceIsSampledAndASpringClosesTheGap) {
   EXPECT_EQ(frame().recipe(0).steps.size(), 1U);
 }
 
+TEST_F(InertializationTest, ACrossFadeToWhatHasJustBeenPlayedStartsFromWhatWasShown) {
+  const Handle from = Must(Try(command::Play{"ten"})).handle;
+  Run(2);
+  const Handle to = Must(Try(command::Play{"twenty"})).handle;
+  Do(command::CrossFade{from, to, 1});
+  EXPECT_NEAR(HeightAfter(1), 20 - 10 * Left(1 / 60.0), 0.005 * 10);
+}
+
 TEST_F(InertializationTest, TheOldVelocityCarriesOn) {
   Do(LoopClip{"fast", "", 0});
   Run(30);

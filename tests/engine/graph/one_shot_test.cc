@@ -263,5 +263,33 @@ TEST(Slots, BadInputIsRefusedAndChangesNothing) {
   EXPECT_TRUE(stage.Refuses(StopOneShot{nan}, kInvalid, "fade time"));
 }
 
+TEST(Base, AnAppliedPoseShowsWhereverNeitherItNorTheOneShotDrives) {
+  GraphStage stage;
+  stage.Do(command::LoopClip{"bend", "", 0});
+  stage.Do(command::ApplyClip{"twenty"});
+  EXPECT_NEAR(stage.HeightAfter(1), 20, kClose);
+  stage.Do(command::PlayOneShot{"bend"});
+  EXPECT_NEAR(stage.HeightAfter(30), 20, kClose);
+  stage.Do(command::LoopClip{"ten", "", 0});
+  EXPECT_NEAR(stage.HeightAfter(90), 10, kClose);
+}
+
+TEST(Base, ItIsSoughtWhenItIsTheMixer) {
+  GraphStage stage("version: 1", {Rises("slow", 0, 1, 4)});
+  stage.Do(command::Play{"slow"});
+  stage.Do(Seek{1});
+  EXPECT_NEAR(stage.height(), 0.25, kClose);
+  stage.Do(Seek{0.5, true});
+  EXPECT_NEAR(stage.height(), 0.5, kClose);
+}
+
+TEST(Base, LoopingAClipThatIsFadingInAtAnotherSpeedRestartsIt) {
+  GraphStage stage;
+  stage.Do(command::LoopClip{"rise"});
+  stage.Run(5);
+  stage.Do(command::LoopClip{.clip = "rise", .speed = 0.5});
+  EXPECT_NEAR(stage.HeightAfter(60), 0.5, kClose);
+}
+
 }  // namespace
 }  // namespace posed::test
