@@ -10,7 +10,8 @@ posed_library(cli
     load/step_driver.cc output/asset_view.cc output/json.cc output/message_json.cc
     output/progress.cc output/table.cc output/event_text.cc output/terminal.cc output/units.cc
     output/world_view.cc watch/canvas.cc watch/feed.cc watch/figure.cc watch/live_view.cc
-    watch/news.cc course/course.cc course/plot.cc load/graph_scenario.cc load/matching_scenario.cc
+    watch/news.cc course/course.cc course/plot.cc load/graph_scenario.cc
+    load/plain_graph.cc load/matching_scenario.cc
     local_asset.cc output/graph_view.cc output/graphviz.cc output/hit_view.cc
     output/matching_view.cc output/stack_view.cc credentials.cc
   PUBLIC posed::asset posed::client posed::convert posed::record posed::token Threads::Threads

@@ -238,8 +238,17 @@ TEST_F(PosectlGraph, TheLoadScenarioDrivesParametersWithinTheirBlendSpaces) {
     EXPECT_NEAR(state["parameters"][0]["number"].get<double>(), 3, 1);
     EXPECT_EQ(state["base"]["machine"]["name"], "main");
   }
-  EXPECT_THAT(Complaint(with({"--asset", folder_.path() / "swing.bvh"})),
-              HasSubstr("swing.bvh: it has no graph"));
+}
+
+TEST_F(PosectlGraph, TheLoadScenariosMakeAGraphForAFileOfClips) {
+  for (const auto& [scenario, runs] :
+       {std::pair("graph", "gaits"), {"matching", "future_facings"}}) {
+    const json report = json::parse(Out(
+        {"load", "--scenario", scenario, "--actors", "5", "--subscribers", "1", "--seconds", "1",
+         "--asset", folder_.path() / "swing.bvh", "--clips", "swing", "--keep", "--json"}));
+    EXPECT_GT(report["poses"].get<int>(), 0);
+    EXPECT_THAT(Out({"explain", report["world"], "1", "--json"}), HasSubstr(runs));
+  }
 }
 
 TEST_F(PosectlGraph, AScriptsGraphIsRefusedAtTheScriptsOwnLine) {

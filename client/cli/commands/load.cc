@@ -200,12 +200,6 @@ void AddLoadCommand(Command program) {
   command.Rule([&] { return plan.actors <= arguments.actor_limit(); },
                "a shooter has at most 3000 actors, since a tick's commands go in one batch");
   command.Rule([&] { return plan.asset_file || !plan.scale; }, "--scale needs --asset");
-  command.Rule(
-      [&] {
-        return plan.clips.empty() || plan.scenario == "mixer" || arguments.plaza() ||
-               plan.shooter();
-      },
-      "--clips is for --scenario mixer, plaza or shooter");
   command.Rule([&] { return !plan.keep || arguments.ramp.empty(); },
                "--keep would leave each world of a --ramp to slow the next");
   AddStreamFlags(command, arguments);

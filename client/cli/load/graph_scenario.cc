@@ -96,11 +96,6 @@ class GraphScenario final : public Scenario {
 }  // namespace
 
 Result<std::unique_ptr<Scenario>> MakeGraphScenario(const LoadPlan& plan, const Stage& stage) {
-  if (stage.graph().parameters().empty()) {
-    return Invalid(
-        "it has no graph with parameters to drive; give a character file that declares some, or "
-        "use --scenario mixer");
-  }
   return std::make_unique<GraphScenario>(plan, stage);
 }
 

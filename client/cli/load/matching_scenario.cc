@@ -52,9 +52,6 @@ class MatchingScenario final : public Scenario {
 }  // namespace
 
 Result<std::unique_ptr<Scenario>> MakeMatchingScenario(const LoadPlan& plan, const Stage& stage) {
-  if (stage.graph().motion_sets().empty()) {
-    return Invalid("it has no motion set; give a character file that declares one");
-  }
   return std::make_unique<MatchingScenario>(plan, stage);
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "client/cli/asset_messages.h"
+#include "client/cli/load/plain_graph.h"
 #include "client/cli/load/skirmish.h"
 #include "client/cli/output/asset_view.h"
 #include "client/cli/remote.h"
@@ -50,7 +51,23 @@ Status Stage::Build() {
   for (const std::string& warning : asset.warnings()) PrintWarning(warning);
   skeleton_ = asset.skeleton();
   graph_ = asset.graph();
-  return Within(plan_.asset_file.value_or("the mannequin"), ChooseClips(asset));
+  const std::string place = plan_.asset_file.value_or("the mannequin");
+  POSED_TRY(Within(place, ChooseClips(asset)));
+  return Within(place, ChooseGraph());
+}
+
+// The asset's own, unless it lacks what the scenario runs or the plan names clips.
+Status Stage::ChooseGraph() {
+  const bool matches = plan_.scenario == "matching";
+  if (!matches && plan_.scenario != "graph") return {};
+  const bool fits = matches ? !graph_.motion_sets().empty() : !graph_.parameters().empty();
+  if (fits && plan_.clips.empty()) return {};
+  v1::PutGraphRequest request;
+  request.set_asset(name());
+  request.set_document(matches ? PlainMotionSet(clips_, skeleton_) : PlainMachine(clips_));
+  POSED_TRY(Answer(client_.PutGraph(request)));
+  graph_ = POSED_TRY(GetAsset(client_, name())).graph();
+  return {};
 }
 
 Status Stage::ChooseClips(const v1::GetAssetResponse& asset) {

@@ -38,6 +38,7 @@ class Stage {
 
  private:
   Status ChooseClips(const v1::GetAssetResponse& asset);
+  Status ChooseGraph();
 
   const Context& context_;
   client::Client client_;
