@@ -117,15 +117,15 @@ v1::SetInertialization& Batch::SetInertialization(uint64_t actor, bool enabled) 
 
 v1::Inertialize& Batch::Inertialize(uint64_t actor) { return *Add(actor).mutable_inertialize(); }
 
-void Batch::SetNodeOffset(uint64_t actor, std::string node, const Vector& offset) {
-  v1::SetNodeOffset& change = *Add(actor).mutable_set_node_offset();
-  change.set_node(std::move(node));
+void Batch::SetJointOffset(uint64_t actor, std::string joint, const Vector& offset) {
+  v1::SetJointOffset& change = *Add(actor).mutable_set_joint_offset();
+  change.set_joint(std::move(joint));
   Write(offset, *change.mutable_offset());
 }
 
-v1::Quat& Batch::SetNodeRotation(uint64_t actor, std::string node, float weight) {
-  v1::SetNodeRotation& change = *Add(actor).mutable_set_node_rotation();
-  change.set_node(std::move(node));
+v1::Quat& Batch::SetJointRotation(uint64_t actor, std::string joint, float weight) {
+  v1::SetJointRotation& change = *Add(actor).mutable_set_joint_rotation();
+  change.set_joint(std::move(joint));
   change.set_weight(weight);
   change.mutable_rotation()->set_w(1);
   return *change.mutable_rotation();

@@ -129,7 +129,7 @@ masks:
 # From the bottom up.
 layers:
   # The arms ride on the base's hips, which swing the aim by up to 20 degrees. For an exact one,
-  # read the socket and turn the spine with set_node_rotation.
+  # read the socket and turn the spine with set_joint_rotation.
   pistol: {mask: upper_body, machine: pistol}
   reaction: {mode: additive, machine: reactions}  # Added on top, it works over any motion.
 

@@ -81,9 +81,9 @@ using Action =
                  Play, SwitchTo, CrossFade, SetPlayback, Stop, ResetMixer, SetMixer, SetParameter,
                  Trigger, SetBlendParameter, LoopClip, SelectBlendSpace, RunMachine, PlayState,
                  Enter, PlayOneShot, BeginDrivenOneShot, DriveOneShot, StopOneShot, StopLayer,
-                 SetLayerWeight, Seek, SetInertialization, Inertialize, SetNodeOffset,
-                 SetNodeRotation, AddIkChain, SetIk, SetPoseOverride, ClearPoseOverride, SetGarment,
-                 StartMatching, StopMatching, SetIntent, SetTrajectory, SetMatchFilter,
+                 SetLayerWeight, Seek, SetInertialization, Inertialize, SetJointOffset,
+                 SetJointRotation, AddIkChain, SetIk, SetPoseOverride, ClearPoseOverride,
+                 SetGarment, StartMatching, StopMatching, SetIntent, SetTrajectory, SetMatchFilter,
                  SetFootLocking>;
 
 }  // namespace command

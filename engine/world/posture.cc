@@ -26,7 +26,7 @@ Status Put(std::vector<T>& list, const T& entry, bool keep, Key key) {
   if (place != list.end() && key(*place) == key(entry)) {
     keep ? void(*place = entry) : void(list.erase(place));
   } else if (keep) {
-    POSED_TRY(CheckCount(list.size() + 1, "nodes", Posture::kMaxNodes));
+    POSED_TRY(CheckCount(list.size() + 1, "joints", Posture::kMaxAdjustedJoints));
     list.insert(place, entry);
   }
   return {};
@@ -70,19 +70,19 @@ size_t HeapBytes(const std::vector<T>& list) {
 
 }  // namespace
 
-Result<Outcome> Posture::Apply(const command::SetNodeOffset& set, const Character& character) {
+Result<Outcome> Posture::Apply(const command::SetJointOffset& set, const Character& character) {
   const Skeleton& skeleton = character.skeleton();
-  const NodeOffset offset{POSED_TRY(skeleton.Find(set.node)),
-                          POSED_TRY(ToVector("the offset", set.offset, limits::kMagnitude))};
+  const JointOffset offset{POSED_TRY(skeleton.Find(set.joint)),
+                           POSED_TRY(ToVector("the offset", set.offset, limits::kMagnitude))};
   return ToOutcome(Put(offsets_, offset, offset.by != DVec3(0), ByJoint(skeleton)));
 }
 
-Result<Outcome> Posture::Apply(const command::SetNodeRotation& set, const Character& character) {
+Result<Outcome> Posture::Apply(const command::SetJointRotation& set, const Character& character) {
   const Skeleton& skeleton = character.skeleton();
-  const int joint = POSED_TRY(skeleton.Find(set.node));
+  const int joint = POSED_TRY(skeleton.Find(set.joint));
   POSED_TRY(CheckRange("the weight", set.weight, 0, 1));
   const Quat given = set.weight > 0 ? POSED_TRY(ToRotation(set.rotation)) : kNoRotation;
-  const NodeRotation rotation{joint, given, set.weight, Slerp(kNoRotation, given, set.weight)};
+  const JointRotation rotation{joint, given, set.weight, Slerp(kNoRotation, given, set.weight)};
   return ToOutcome(Put(rotations_, rotation, set.weight > 0, ByJoint(skeleton)));
 }
 
@@ -178,7 +178,7 @@ void Posture::Advance(Time step) {
 void Posture::Emit(const Placement& placement, RecipeBook& book) const {
   const ModelSpace model(placement);
   for (const auto& [joint, by] : offsets_) book.Adjust(Offset{joint, model.Direction(by)});
-  for (const NodeRotation& each : rotations_) book.Adjust(Turn{each.joint, model.Turn(each.by)});
+  for (const JointRotation& each : rotations_) book.Adjust(Turn{each.joint, model.Turn(each.by)});
   const float gain = ik_gain_.value();
   for (const Goal& goal : goals_) {
     if (gain * goal.weight > 0) {
@@ -203,7 +203,7 @@ size_t Posture::bytes() const {
 }
 
 void Posture::Hash(Hasher& hasher) const {
-  for (const NodeOffset& each : offsets_) hasher.Add(each.joint).Add(each.by);
+  for (const JointOffset& each : offsets_) hasher.Add(each.joint).Add(each.by);
   for (const Goal& goal : goals_) {
     hasher.Add(goal.handle).Add(goal.weight).Add(goal.rotation_weight).Add(goal.rotation);
     hasher.Add(goal.target);

@@ -19,14 +19,14 @@ namespace posed {
 class Posture {
  public:
   // Of offsets, and again of rotations.
-  static constexpr size_t kMaxNodes = 64;
+  static constexpr size_t kMaxAdjustedJoints = 64;
 
-  struct NodeOffset {
+  struct JointOffset {
     int joint;
     DVec3 by;
   };
 
-  struct NodeRotation {
+  struct JointRotation {
     int joint;
     Quat given;
     float weight;
@@ -55,8 +55,8 @@ class Posture {
     return Handle{static_cast<uint32_t>(Graph::kMaxChains + index) + 1};
   }
 
-  Result<Outcome> Apply(const command::SetNodeOffset& set, const Character& character);
-  Result<Outcome> Apply(const command::SetNodeRotation& set, const Character& character);
+  Result<Outcome> Apply(const command::SetJointOffset& set, const Character& character);
+  Result<Outcome> Apply(const command::SetJointRotation& set, const Character& character);
   Result<Outcome> Apply(const command::AddIkChain& add, const Character& character);
   Result<Outcome> Apply(const command::SetIk& set, const Character& character);
   Result<Outcome> Apply(const command::SetPoseOverride& set, const Character& character);
@@ -66,8 +66,8 @@ class Posture {
   void Emit(const Placement& placement, RecipeBook& book) const;
 
   // Each list has parents before their children.
-  std::span<const NodeOffset> offsets() const { return offsets_; }
-  std::span<const NodeRotation> rotations() const { return rotations_; }
+  std::span<const JointOffset> offsets() const { return offsets_; }
+  std::span<const JointRotation> rotations() const { return rotations_; }
   std::span<const Goal> goals() const { return goals_; }
   std::span<const PinnedJoint> pinned() const { return pinned_; }
 
@@ -81,8 +81,8 @@ class Posture {
   Result<Goal> FindChain(const std::variant<std::string, Handle>& chain, const Graph& graph) const;
   void FadeOverride(float weight, Time fade);
 
-  std::vector<NodeOffset> offsets_;
-  std::vector<NodeRotation> rotations_;
+  std::vector<JointOffset> offsets_;
+  std::vector<JointRotation> rotations_;
   std::vector<Goal> goals_;
   std::vector<PinnedJoint> pinned_;
   std::vector<Chain> registered_;

@@ -13,13 +13,13 @@
 
 namespace posed::command {
 
-struct SetNodeOffset {
-  std::string node;
+struct SetJointOffset {
+  std::string joint;
   DVec3 offset{0};
 };
 
-struct SetNodeRotation {
-  std::string node;
+struct SetJointRotation {
+  std::string joint;
   Quat rotation = kNoRotation;
   float weight = 1;
 };

@@ -45,7 +45,7 @@ Result<Joint> ReadJoint(const v1::Joint& in) {
   Joint joint{.name = in.name(),
               .parent = in.has_parent() ? Index(in.parent()) : kNoJoint,
               .rest = Read(in.rest()),
-              .node = If(in.has_node(), Index(in.node()))};
+              .node = If(in.has_gltf_node(), Index(in.gltf_node()))};
   if (joint.rest.rotation == QuatXyzw(0, 0, 0, 0)) return Invalid("its rotation is all zeros");
   if (!in.inverse_bind().empty())
     joint.inverse_bind = POSED_TRY(ReadMatrices(in.inverse_bind(), 1))[0];
@@ -167,7 +167,7 @@ void Write(const Skeleton& in, v1::Skeleton& out) {
     message.set_path(in.path(i));
     message.set_path_hash(static_cast<uint64_t>(in.path_hash(i)));
     if (joint.parent != kNoJoint) message.set_parent(joint.parent);
-    if (joint.node) message.set_node(*joint.node);
+    if (joint.node) message.set_gltf_node(*joint.node);
     Write(joint.rest, *message.mutable_rest());
     Append(in.inverse_binds()[i], *message.mutable_inverse_bind());
   }

@@ -129,12 +129,12 @@ Result<Action> ReadStackAction(const v1::Command& in) {
     case v1::Command::kInertialize:
       return command::Inertialize{
           If(in.inertialize().has_settle_time(), in.inertialize().settle_time())};
-    case v1::Command::kSetNodeOffset:
-      return command::SetNodeOffset{in.set_node_offset().node(),
-                                    Read(in.set_node_offset().offset())};
-    case v1::Command::kSetNodeRotation: {
-      const v1::SetNodeRotation& set = in.set_node_rotation();
-      return command::SetNodeRotation{set.node(), Read(set.rotation()), WeightOf(set)};
+    case v1::Command::kSetJointOffset:
+      return command::SetJointOffset{in.set_joint_offset().joint(),
+                                     Read(in.set_joint_offset().offset())};
+    case v1::Command::kSetJointRotation: {
+      const v1::SetJointRotation& set = in.set_joint_rotation();
+      return command::SetJointRotation{set.joint(), Read(set.rotation()), WeightOf(set)};
     }
     case v1::Command::kAddIkChain: {
       const v1::AddIkChain& add = in.add_ik_chain();

@@ -90,14 +90,14 @@ void WriteChain(const Skeleton& skeleton, const ChainReading& in, v1::IkChainSta
 }
 
 void WritePosture(const Skeleton& skeleton, const Posture& posture, v1::ActorState& out) {
-  for (const Posture::NodeOffset& offset : posture.offsets()) {
-    v1::NodeOffset& message = *out.add_offsets();
-    message.set_node(skeleton.path(offset.joint));
+  for (const Posture::JointOffset& offset : posture.offsets()) {
+    v1::JointOffset& message = *out.add_offsets();
+    message.set_joint(skeleton.path(offset.joint));
     Write(offset.by, *message.mutable_offset());
   }
-  for (const Posture::NodeRotation& rotation : posture.rotations()) {
-    v1::NodeRotation& message = *out.add_rotations();
-    message.set_node(skeleton.path(rotation.joint));
+  for (const Posture::JointRotation& rotation : posture.rotations()) {
+    v1::JointRotation& message = *out.add_rotations();
+    message.set_joint(skeleton.path(rotation.joint));
     Write(rotation.given, *message.mutable_rotation());
     message.set_weight(rotation.weight);
   }

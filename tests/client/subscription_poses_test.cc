@@ -59,8 +59,8 @@ class Troupe : public GraphRig {
     batch_.SetInertialization(3, true).set_settle_time(1);
     batch_.BeginDrivenOneShot(4, "bend");
     batch_.SetIk(5, "arm", {{0.5, 1.2, 0.4}}).set_weight(0.8F);
-    batch_.SetNodeOffset(5, "elbow", {0.1, 0, 0});
-    batch_.SetNodeRotation(5, "hand", 0.5F).set_x(0.3F);
+    batch_.SetJointOffset(5, "elbow", {0.1, 0, 0});
+    batch_.SetJointRotation(5, "hand", 0.5F).set_x(0.3F);
     batch_.SetGarment(5, "tail").set_active(true);
     batch_.SetRootMotion(6, v1::ROOT_MOTION_MODE_APPLIED);
     batch_.StartMatching(6);

@@ -77,12 +77,12 @@ TEST_F(Assets, ASkeletonFromArraysReadsBack) {
 
 TEST_F(Assets, ARestPoseAndInverseBindAreTakenAsGiven) {
   Must(client_.CreateAsset(Text(R"(name: 'arm' skeleton { joints {
-    node: 4 inverse_bind: [1, 0, 0,  0, 1, 0,  0, 0, 1,  1, 0, 0]
+    gltf_node: 4 inverse_bind: [1, 0, 0,  0, 1, 0,  0, 0, 1,  1, 0, 0]
     rest { translation { z: 3 } rotation { z: 2 w: 2 } scale { x: 2 y: 2 z: 2 } } } })")));
   Must(Put(""));
   EXPECT_THAT(Sample("test", "spaces: SPACE_SKINNING").pose().skinning(),
               Numbers({0, 2, 0, -2, 0, 0, 0, 0, 2, 0, 2, 3}));
-  EXPECT_EQ(Must(client_.GetAsset(Text("name: 'arm'"))).skeleton().joints(0).node(), 4);
+  EXPECT_EQ(Must(client_.GetAsset(Text("name: 'arm'"))).skeleton().joints(0).gltf_node(), 4);
 }
 
 TEST_F(Assets, ClipsAreListedByName) {

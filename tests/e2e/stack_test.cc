@@ -139,9 +139,9 @@ TEST_F(Stack, BadInputHasTheRightCodeAndChangesNothing) {
       {"set_layer_weight { layer: 'wrist' weight: 2 }", Code::kInvalidArgument, "weight"},
       {"seek { phase: nan }", Code::kInvalidArgument, "phase"},
       {"set_inertialization { enabled: true settle_time: nan }", Code::kInvalidArgument, ""},
-      {"set_node_offset { node: 'knee' offset { y: 1 } }", Code::kNotFound, "'knee'"},
-      {"set_node_offset { node: 'hand' offset { y: nan } }", Code::kInvalidArgument, ""},
-      {"set_node_rotation { node: 'hand' rotation {} }", Code::kInvalidArgument, ""},
+      {"set_joint_offset { joint: 'knee' offset { y: 1 } }", Code::kNotFound, "'knee'"},
+      {"set_joint_offset { joint: 'hand' offset { y: nan } }", Code::kInvalidArgument, ""},
+      {"set_joint_rotation { joint: 'hand' rotation {} }", Code::kInvalidArgument, ""},
       {"add_ik_chain { upper: 'root' mid: 'hand' end: 'elbow' }", Code::kInvalidArgument,
        "descend"},
       {"set_ik { name: 'leg' target {} }", Code::kNotFound, "'leg'"},
@@ -159,8 +159,8 @@ TEST_F(Stack, BadInputHasTheRightCodeAndChangesNothing) {
 TEST_F(Procedural, NodesAreMovedAndTurnedInWorldSpace) {
   v1::Quat& facing = *batch_.Place(1).mutable_rotation();
   facing.set_y(1);
-  batch_.SetNodeOffset(1, "elbow", {3, 0, 0});
-  v1::Quat& turn = batch_.SetNodeRotation(1, "elbow", 0.75F);
+  batch_.SetJointOffset(1, "elbow", {3, 0, 0});
+  v1::Quat& turn = batch_.SetJointRotation(1, "elbow", 0.75F);
   turn.set_z(std::sqrt(0.75F));  // 120 degrees about Z.
   turn.set_w(0.5F);
   Run();
@@ -170,8 +170,8 @@ TEST_F(Procedural, NodesAreMovedAndTurnedInWorldSpace) {
   EXPECT_EQ(state.rotations().at(0).weight(), 0.75F);
   EXPECT_THAT(Xyz(state.sockets().at(0).position()), Numbers({1.5, 1, 0}));
 
-  batch_.SetNodeOffset(1, "elbow", {0, 0, 0});
-  batch_.SetNodeRotation(1, "elbow", 0);
+  batch_.SetJointOffset(1, "elbow", {0, 0, 0});
+  batch_.SetJointRotation(1, "elbow", 0);
   Run();
   EXPECT_EQ(State().offsets_size() + State().rotations_size(), 0);
 }

@@ -36,7 +36,7 @@ const Frame& ShooterCrowd::Step() {
     tell(command::SetParameter{"velocity_z", 1.5 + Cos(angle)});
     tell(command::SetParameter{"aim_yaw", 50 * Sin(0.7 * angle)});
     tell(command::SetParameter{"aim_pitch", 30 * Cos(1.3 * angle)});
-    tell(command::SetNodeRotation{"head", AxisAngle(kAxisY, 0.5 * Sin(angle))});
+    tell(command::SetJointRotation{"head", AxisAngle(kAxisY, 0.5 * Sin(angle))});
     tell(command::SetIk{"foot_l", at + DVec3(0, 0.2, 0), 0.3F});
     constexpr std::array kTriggers = {"attack", "jump", "wave"};
     if (random_() % (2 * kTickRate) == 0) tell(command::Trigger{kTriggers[random_() % 3]});

@@ -167,7 +167,7 @@ describe("the daemon's frames", { timeout: 600_000 }, () => {
     const stage = await open(t, { errorMm: 0.1 });
     await stage.play(2, runner(1));
     const offset = (y: number): Message[] =>
-      [{ actor: 1, setNodeOffset: { node: 'spine', offset: { y } } }];
+      [{ actor: 1, setJointOffset: { joint: 'spine', offset: { y } } }];
     for (const y of [1, 4, 15, 2, 5000]) await stage.play(4, offset(y));
     const { pose } = await stage.pose(stage.actor(1), ['SPACE_LOCAL']);
     const translations = (local: number[]): number[] => local.filter((_, i) => i % 10 < 3);

@@ -49,7 +49,8 @@ void PrintJoints(const v1::Skeleton& skeleton) {
   Table table{">INDEX", ">NODE", "JOINT"};
   for (const auto& [index, text] : TreeLines(skeleton)) {
     const v1::Joint& joint = skeleton.joints(index);
-    table.Add({std::to_string(index), joint.has_node() ? std::to_string(joint.node()) : "-", text});
+    table.Add({std::to_string(index),
+               joint.has_gltf_node() ? std::to_string(joint.gltf_node()) : "-", text});
   }
   Print(table);
 }
@@ -204,7 +205,7 @@ Json JointsJson(const v1::Skeleton& skeleton) {
   for (const v1::Joint& joint : skeleton.joints()) {
     const int64_t parent = joint.has_parent() ? int64_t{joint.parent()} : -1;
     Json entry = Json::Object({{"name", joint.name()}, {"parent", parent}});
-    if (joint.has_node()) entry.Set("node", joint.node());
+    if (joint.has_gltf_node()) entry.Set("node", joint.gltf_node());
     joints.Append(entry);
   }
   return joints;

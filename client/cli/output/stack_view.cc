@@ -113,15 +113,15 @@ void PrintStack(const v1::ActorState& state) {
 }
 
 void PrintProceduralSteps(const v1::ActorState& state) {
-  Table nodes{"NODE", "CHANGE"};
-  for (const v1::NodeOffset& entry : state.offsets()) {
-    nodes.Add({entry.node(), "moved by " + ToText(entry.offset())});
+  Table joints{"JOINT", "CHANGE"};
+  for (const v1::JointOffset& entry : state.offsets()) {
+    joints.Add({entry.joint(), "moved by " + ToText(entry.offset())});
   }
-  for (const v1::NodeRotation& entry : state.rotations()) {
-    nodes.Add({entry.node(), fmt::format("turned by {} of {}", Short(entry.weight()),
-                                         RotationText(entry.rotation()))});
+  for (const v1::JointRotation& entry : state.rotations()) {
+    joints.Add({entry.joint(), fmt::format("turned by {} of {}", Short(entry.weight()),
+                                           RotationText(entry.rotation()))});
   }
-  PrintSection(nodes);
+  PrintSection(joints);
   PrintChains(state);
   if (state.has_pose_override()) {
     fmt::print("\nA pose override holds {} at weight {}\n",

@@ -41,9 +41,9 @@ Action AnyAction(std::mt19937& random) {
     case 4:
       return PlayOneShot{"jump"};
     case 5:
-      return SetNodeOffset{"spine", point()};
+      return SetJointOffset{"spine", point()};
     case 6:
-      return SetNodeRotation{"hand_r", rotation(), part()};
+      return SetJointRotation{"hand_r", rotation(), part()};
     case 7:
       return SetIk{"foot_l", point(), part(), point(), rotation(), part()};
     case 8:

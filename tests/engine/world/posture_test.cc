@@ -12,8 +12,8 @@ using command::AddIkChain;
 using command::ClearPoseOverride;
 using command::Place;
 using command::SetIk;
-using command::SetNodeOffset;
-using command::SetNodeRotation;
+using command::SetJointOffset;
+using command::SetJointRotation;
 using command::SetPoseOverride;
 
 enum ArmJoint { kBody, kShoulder, kTwist, kElbow, kWrist, kFinger };
@@ -58,31 +58,31 @@ class PostureTest : public ::testing::Test, public GraphStage {
 
 TEST_F(PostureTest, AnOffsetMovesANodeAndItsDescendantsUntilZeroRemovesIt) {
   Do(Place{{.position = DVec3(1e5, 0, 0), .rotation = Rz(90), .scale = 2}});
-  Do(SetNodeOffset{"elbow", {0, 0, 3}});
-  Do(SetNodeOffset{"elbow", {0.5, 0, 0}});
+  Do(SetJointOffset{"elbow", {0, 0, 3}});
+  Do(SetJointOffset{"elbow", {0.5, 0, 0}});
   Run(10);
   EXPECT_TRUE(Near(At(kTwist), {1e5, 1, 0}));
   EXPECT_TRUE(Near(At(kWrist), {1e5 + 0.5, 4, 0}));
-  Do(SetNodeOffset{"elbow", DVec3(0)});
+  Do(SetJointOffset{"elbow", DVec3(0)});
   EXPECT_TRUE(Near(At(kWrist), {1e5, 4, 0}));
   EXPECT_TRUE(actor().posture()->offsets().empty());
 }
 
-TEST_F(PostureTest, ARotationIsAWeightedWorldSpaceDeltaAboutTheNodesOrigin) {
+TEST_F(PostureTest, ARotationIsAWeightedWorldSpaceDeltaAboutTheJointsOrigin) {
   Do(Place{{.rotation = Rx(90)}});
-  Do(SetNodeRotation{"elbow", Rz(120), 0.25});
-  Do(SetNodeRotation{"shoulder", Rz(120), 0.5});
+  Do(SetJointRotation{"elbow", Rz(120), 0.25});
+  Do(SetJointRotation{"shoulder", Rz(120), 0.5});
   EXPECT_TRUE(Near(At(kElbow), {0.5, 0.86603, 0}));
   EXPECT_TRUE(Near(At(kWrist), {0.5, 1.86603, 0}));
-  Do(SetNodeRotation{"shoulder", Rz(120), 0});
+  Do(SetJointRotation{"shoulder", Rz(120), 0});
   EXPECT_TRUE(Near(At(kWrist), {1.86603, 0.5, 0}));
   EXPECT_EQ(actor().posture()->rotations().size(), 1U);
 }
 
 TEST_F(PostureTest, OffsetsComeFirstThenRotationsFromTheTopDownThenIk) {
-  Do(SetNodeRotation{"elbow", Ry(90)});
-  Do(SetNodeRotation{"shoulder", Rz(90)});
-  Do(SetNodeOffset{"elbow", {1, 0, 0}});
+  Do(SetJointRotation{"elbow", Ry(90)});
+  Do(SetJointRotation{"shoulder", Rz(90)});
+  Do(SetJointOffset{"elbow", {1, 0, 0}});
   // The forearm points up by then, so the turn about Y leaves the wrist in place.
   EXPECT_TRUE(Near(At(kWrist), {0, 3, 0}));
   Do(SetIk{"arm", DVec3(0, 0, 2.5)});
@@ -155,8 +155,8 @@ TEST_F(PostureTest, MirroredAndUnevenScaleAboveTheChainDoNotUpsetIt) {
 TEST_F(PostureTest, AScaleOfZeroGivesNoNaN) {
   Show("flat");
   Do(SetIk{"arm", DVec3(1, 1, 0), 1, DVec3(0, 0, 1), Rx(5)});
-  Do(SetNodeOffset{"wrist", {1, 0, 0}});
-  Do(SetNodeRotation{"elbow", Rx(5)});
+  Do(SetJointOffset{"wrist", {1, 0, 0}});
+  Do(SetJointRotation{"elbow", Rx(5)});
   Do(SetPoseOverride{{{"finger", {1, 2, 3}}}, 0.5, 1});
   Run(20);
   for (const Affine& joint : pose().model) EXPECT_TRUE(IsFinite(joint));
@@ -176,7 +176,7 @@ TEST_F(PostureTest, ARegisteredChainIsSetByItsHandle) {
 TEST_F(PostureTest, TheAnimatedAndTheSolvedEndCanBeRead) {
   Show("bent");
   Do(Place{{.position = DVec3(10, 0, 0)}});
-  Do(SetNodeOffset{"body", {0, -0.25, 0}});
+  Do(SetJointOffset{"body", {0, -0.25, 0}});
   Do(SetIk{"arm", DVec3(11, 1, 0)});
   const ChainReading arm = TakeReadings(actor()).chains.at(0);
   EXPECT_TRUE(Near(arm.animated_end.position, {11, 0, -1}));
@@ -187,7 +187,7 @@ TEST_F(PostureTest, TheAnimatedAndTheSolvedEndCanBeRead) {
 
 TEST_F(PostureTest, ASocketIncludesEveryStepAndThePlacement) {
   Do(Place{{.position = DVec3(10, 0, 0), .scale = 2}});
-  Do(SetNodeOffset{"body", {0, 0, 1}});
+  Do(SetJointOffset{"body", {0, 0, 1}});
   Do(SetIk{"arm", DVec3(10, 3, 1), 1, {}, Rz(90)});
   const WorldTransform grip = TakeReadings(actor()).sockets.at(0);
   EXPECT_TRUE(Near(grip.position, {9, 3, 1}));
@@ -199,8 +199,8 @@ TEST(Garment, ItComesLastAndASocketOnItFollows) {
   Stage stage(GraphStick(R"(
 garments: {tail: {chains: [[arm, hand]], stiffness: 0, damping: 0.5}}
 sockets: {tip: {joint: hand}})"));
-  stage.Do(SetNodeOffset{"root", {5, 0, 0}});
-  stage.Do(SetNodeRotation{"arm", Rz(100)});
+  stage.Do(SetJointOffset{"root", {5, 0, 0}});
+  stage.Do(SetJointRotation{"arm", Rz(100)});
   stage.Run(600);
   EXPECT_TRUE(Near(TakeReadings(stage.actor()).sockets.at(0).position, {5, 0, 0}, 0.01));
 }
@@ -246,9 +246,9 @@ TEST_F(PostureTest, BadInputIsRefusedAndChangesNothing) {
   EXPECT_TRUE(Refuses(SetIk{"arm", DVec3(0), 1, DVec3(nan)}, kInvalid, "nan"));
   EXPECT_TRUE(Refuses(SetIk{"arm", DVec3(0), 2}, kInvalid, "from 0 to 1"));
   EXPECT_TRUE(Refuses(SetIk{.chain = "arm", .rotation = Quat(0, 0, 0, 0)}, kInvalid, "all zeros"));
-  EXPECT_TRUE(Refuses(SetNodeOffset{"body/knee", DVec3(1)}, kNotFound, "'body/knee'"));
-  EXPECT_TRUE(Refuses(SetNodeOffset{"body", DVec3(nan)}, kInvalid, "the offset"));
-  EXPECT_TRUE(Refuses(SetNodeRotation{"body", Rx(1), -1}, kInvalid, "the weight"));
+  EXPECT_TRUE(Refuses(SetJointOffset{"body/knee", DVec3(1)}, kNotFound, "'body/knee'"));
+  EXPECT_TRUE(Refuses(SetJointOffset{"body", DVec3(nan)}, kInvalid, "the offset"));
+  EXPECT_TRUE(Refuses(SetJointRotation{"body", Rx(1), -1}, kInvalid, "the weight"));
   EXPECT_TRUE(Refuses(SetPoseOverride{}, kInvalid, "at least one joint"));
   EXPECT_TRUE(Refuses(SetPoseOverride{{{"body"}, {"body"}}}, kInvalid, "twice"));
   EXPECT_TRUE(Refuses(SetPoseOverride{{257, {"body"}}}, kOverLimit, "256"));

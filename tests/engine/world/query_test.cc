@@ -218,7 +218,7 @@ TEST_F(Queries, HitboxesAndSocketsFollowScalesAndAdjustments) {
   Do(1, command::Spawn{dummy_->name(), {DVec3(1, 0, 0), Ry(90), 2.0F}});
   Do(1, command::Play{"grow"});
   RunTo(1);
-  Do(1, command::SetNodeOffset{"arm", {40, 0, 0}});
+  Do(1, command::SetJointOffset{"arm", {40, 0, 0}});
   RunTo(2);
   Do(1, command::ResetMixer{});
   Do(1, command::Play{"hide"});
@@ -306,7 +306,7 @@ TEST_F(Queries, AnExplanationGivesClipsWeightsAndMisses) {
   Do(1, command::Play{"duck", Loop::kOnce, 0.25F});
   Do(1, command::Play{"rise", Loop::kOnce, 0.75F});
   Do(1, command::LoopClip{"ten", "upper", 0});
-  Do(1, command::SetNodeRotation{"leg", Ry(10)});
+  Do(1, command::SetJointRotation{"leg", Ry(10)});
   RunTo(20);
   const Query shot{Level(1.525, 0.35), 12.25};
   const Explanation explanation = Explained(shot);

@@ -213,9 +213,9 @@ class RandomCommands {
     using namespace command;  // NOLINT(google-build-using-namespace)
     switch (Below(8)) {
       case 0:
-        return SetNodeOffset{Joint(), Point()};
+        return SetJointOffset{Joint(), Point()};
       case 1:
-        return SetNodeRotation{Joint(), Rotation(), Part()};
+        return SetJointRotation{Joint(), Rotation(), Part()};
       case 2:
         return AddIkChain{Joint(), Name("k", 3), "k3"};
       case 3:

@@ -87,9 +87,9 @@ class Batch {
   void SetFootLocking(uint64_t actor, bool enabled);
 
   // Everything here is in world space.
-  void SetNodeOffset(uint64_t actor, std::string node, const Vector& offset);
+  void SetJointOffset(uint64_t actor, std::string joint, const Vector& offset);
   // The caller fills in the rotation, which starts as none.
-  v1::Quat& SetNodeRotation(uint64_t actor, std::string node, float weight = 1);
+  v1::Quat& SetJointRotation(uint64_t actor, std::string joint, float weight = 1);
   void AddIkChain(uint64_t actor, std::string upper, std::string mid, std::string end);
   // A goal with no target and no rotation lets the chain go.
   v1::SetIk& SetIk(uint64_t actor, std::string chain, const std::optional<Vector>& target = {});
