@@ -56,7 +56,7 @@ void WriteSlot(const Actor& actor, int index, v1::Slot& out) {
   if (actor.stack().slots().empty()) return;
   const Slot& slot = actor.stack().slots()[index];
   out.set_playing(slot.playing());
-  out.set_fade(slot.fader.Coverage());
+  out.set_coverage(slot.fader.Coverage());
   out.set_settling(slot.settling.active());
   out.set_driven(slot.shot == Slot::Shot::kDriven);
   for (const Voice& voice : slot.fader.voices()) WriteVoice(slot.fader, voice, out);

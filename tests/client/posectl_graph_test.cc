@@ -141,7 +141,7 @@ TEST_F(PosectlGraph, StopFindsAClipInTheOneShotOrALayer) {
   Out({"stop", "w", "1", "sway", "--fade", "0.5"});
   json state = StateAfterATick();
   EXPECT_EQ(state["one_shot"]["playing"], false);
-  EXPECT_GT(state["one_shot"]["fade"].get<double>(), 0);
+  EXPECT_GT(state["one_shot"]["coverage"].get<double>(), 0);
   EXPECT_EQ(state["layers"][0]["slot"]["playing"], true);
 
   EXPECT_THAT(Complaint({"stop", "w", "1", "swing"}, 0), HasSubstr("warning: the base"));

@@ -50,7 +50,7 @@ TEST_F(Stack, AOneShotFadesInDeclinesAnotherAndIsStopped) {
   batch_.PlayOneShot(1, "slide").set_fade_in(0.4);
   Run(2);
   EXPECT_THAT(At(kRoot), Numbers({0.5 * 0.2, 0, 0}));
-  EXPECT_NEAR(State().one_shot().fade(), 0.5, 1e-4);
+  EXPECT_NEAR(State().one_shot().coverage(), 0.5, 1e-4);
 
   client::Batch more;
   more.PlayOneShot(1, "rise");

@@ -41,7 +41,8 @@ void PrintSlot(std::string_view title, const v1::Slot& slot, std::string_view id
                                 slot.driven() ? ", driven by the caller" : ""));
   }
   if (lines.empty()) lines.emplace_back(idle);
-  if (slot.fade() > 0 && slot.fade() < 1) lines.push_back("shown at " + Fixed(slot.fade(), 3));
+  if (slot.coverage() > 0 && slot.coverage() < 1)
+    lines.push_back("shown at " + Fixed(slot.coverage(), 3));
   if (slot.settling()) lines.emplace_back("settling after a cut");
   fmt::print("{}: {}\n", title, fmt::join(lines, "\n  "));
 }
