@@ -97,6 +97,12 @@ TEST_F(ClipCommands, AHashLeadsBackToItsNode) {
   EXPECT_EQ(Out("clip hash --asset lever " + hash), "base/tip\n");
 }
 
+TEST_F(ClipCommands, AHashIsTextInJson) {
+  Out("clip set-key lever c tip:translation --at 0 --value 0,0,0");
+  const std::string hash = Out("clip hash base/tip").substr(0, 18);
+  EXPECT_THAT(Out("clip show lever c --json"), HasSubstr(R"("path_hash": ")" + hash + '"'));
+}
+
 TEST_F(ClipCommands, MistakesAreNamed) {
   const std::vector<std::tuple<std::string, int, std::string>> cases = {
       {"set-key lever c tip:rotaton --at 0 --value 0", 2, "did you mean 'rotation'"},

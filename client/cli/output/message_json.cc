@@ -1,5 +1,6 @@
 #include "client/cli/output/message_json.h"
 
+#include <fmt/format.h>
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/message.h>
 
@@ -24,8 +25,11 @@ Json ValueOf(const Message& message, const Field* field, int index) {
       return get(&Reflection::GetInt64, &Reflection::GetRepeatedInt64);
     case Field::CPPTYPE_UINT32:
       return get(&Reflection::GetUInt32, &Reflection::GetRepeatedUInt32);
-    case Field::CPPTYPE_UINT64:
-      return get(&Reflection::GetUInt64, &Reflection::GetRepeatedUInt64);
+    case Field::CPPTYPE_UINT64: {
+      const uint64_t number = get(&Reflection::GetUInt64, &Reflection::GetRepeatedUInt64);
+      if (field->type() == Field::TYPE_FIXED64) return fmt::format("0x{:016x}", number);
+      return number;
+    }
     case Field::CPPTYPE_FLOAT:
       return get(&Reflection::GetFloat, &Reflection::GetRepeatedFloat);
     case Field::CPPTYPE_DOUBLE:
