@@ -276,7 +276,7 @@ void WorldHost::RunTick() {
     status_.actors = frame->size();
     status_.oldest_tick = simulation_.history().oldest();
     status_.overruns = schedule_.overruns();
-    status_.tick_seconds += (took.count() - status_.tick_seconds) / averaged;
+    status_.tick_work_seconds += (took.count() - status_.tick_work_seconds) / averaged;
   }
   newest_ = std::move(frame);
   outbox_.Add(newest_);

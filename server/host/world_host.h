@@ -22,7 +22,7 @@ struct WorldStatus {
   Tick oldest_tick{};  // Of its history.
   size_t actors = 0;
   uint64_t overruns = 0;
-  double tick_seconds = 0;  // A moving average.
+  double tick_work_seconds = 0;  // A moving average.
   Pace pace{};
   std::string trouble{};  // Why it cannot be stored, or its replay cannot go on.
 };

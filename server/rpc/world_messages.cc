@@ -58,7 +58,7 @@ void Describe(const WorldHost& host, const std::string& owner, v1::World& out) {
   out.set_owner(owner);
   out.set_epoch(host.epoch());
   out.set_tick_overruns(status.overruns);
-  out.set_tick_seconds(status.tick_seconds);
+  out.set_tick_work_seconds(status.tick_work_seconds);
   out.set_history_seconds(ToSeconds(host.settings().history));
   out.set_oldest_tick(Number(status.oldest_tick));
   out.set_stored(host.stored());

@@ -51,7 +51,7 @@ Status ListActorsOnPage(const World& world, const token::Claims& claims, const v
 void Censor(const token::Claims& claims, v1::World& world) {
   if (!claims.see) return;
   world.clear_actor_count();
-  world.clear_tick_seconds();
+  world.clear_tick_work_seconds();
   if (world.has_replay()) world.mutable_replay()->clear_error();
 }
 

@@ -133,8 +133,8 @@ class Run {
 
     report_.ticks = after.tick() - before.tick();
     report_.tick_overruns = after.tick_overruns() - before.tick_overruns();
-    report_.tick_seconds = after.tick_seconds();
-    report_.tick_seconds_max = std::max(report_.tick_seconds_max, after.tick_seconds());
+    report_.tick_seconds = after.tick_work_seconds();
+    report_.tick_seconds_max = std::max(report_.tick_seconds_max, after.tick_work_seconds());
     report_.batches = sent.batches.size();
     report_.late_batches = sent.late_batches;
     report_.commands = sent.commands;
@@ -219,7 +219,7 @@ class Run {
     Note(report_.memory, gauges);
     if (gauges.time < stall_end_) Note(report_.stall.memory, gauges);
     const double tick_seconds =
-        GetWorld(stage_.client(), stage_.name()).value_or(v1::World()).tick_seconds();
+        GetWorld(stage_.client(), stage_.name()).value_or(v1::World()).tick_work_seconds();
     report_.tick_seconds_max = std::max(report_.tick_seconds_max, tick_seconds);
 
     Traffic traffic;

@@ -27,7 +27,7 @@ Json WorldJson(const v1::World& world) {
        {"tick_rate", world.tick_rate()},
        {"stepped", world.stepped()},
        {"tick_overruns", world.tick_overruns()},
-       {"tick_ms", world.tick_seconds() * 1000},
+       {"tick_work_seconds", world.tick_work_seconds()},
        {"history_seconds", world.history_seconds()},
        {"oldest_tick", world.oldest_tick()},
        {"stored", world.stored()},
@@ -51,8 +51,8 @@ std::string ReplayText(const v1::World& world) {
 void PrintWorld(const v1::World& world) {
   fmt::print("World    {}, on {}\n", Quoted(world.name()), Printable(world.owner()));
   fmt::print("Mode     {} at {} Hz\n", ModeOf(world), world.tick_rate());
-  fmt::print("Tick     {}, {} ms each, {}\n", world.tick(), Fixed(world.tick_seconds() * 1000, 3),
-             Counted(world.tick_overruns(), "overrun"));
+  fmt::print("Tick     {}, {} ms each, {}\n", world.tick(),
+             Fixed(world.tick_work_seconds() * 1000, 3), Counted(world.tick_overruns(), "overrun"));
   fmt::print("Actors   {}\n", world.actor_count());
   fmt::print("History  {:g} s, from tick {}\n", world.history_seconds(), world.oldest_tick());
   fmt::print("Stored   {}{}\n", StoredText(world),
@@ -71,8 +71,8 @@ void PrintWorlds(const v1::ListWorldsResponse& list) {
     }
     table.Add({world.name(), std::to_string(world.tick()), std::to_string(world.actor_count()),
                fmt::format("{} Hz", world.tick_rate()), ModeOf(world),
-               Fixed(world.tick_seconds() * 1000, 3) + " ms", std::to_string(world.tick_overruns()),
-               StoredText(world), world.owner()});
+               Fixed(world.tick_work_seconds() * 1000, 3) + " ms",
+               std::to_string(world.tick_overruns()), StoredText(world), world.owner()});
     if (!world.storage_error().empty()) {
       notes += fmt::format("{} stands still: {}\n", Quoted(world.name()),
                            Printable(world.storage_error()));

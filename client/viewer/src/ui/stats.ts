@@ -15,7 +15,7 @@ export class Stats {
     const [bytes, poses] = now && last ? [now.bytes - last.bytes, now.poses - last.poses] : [0, 0];
     const roundTrip = session?.feed.roundTripMs;
     show('stat-actors', session && actorsOf(session));
-    show('stat-tick', session && milliseconds(1000 * session.world.tickSeconds));
+    show('stat-tick', session && milliseconds(1000 * session.world.tickWorkSeconds));
     show('stat-latency', roundTrip === undefined ? undefined : milliseconds(roundTrip));
     show('stat-stream', now && last && `${(bytes / (now.ms - last.ms)).toFixed(1)} kB/s`);
     show('stat-pose', poses === 0 ? undefined : `${Math.round(bytes / poses)} B`);
