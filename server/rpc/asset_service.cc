@@ -114,7 +114,7 @@ class AssetService final : public v1::AssetService::CallbackService {
   grpc::ServerWriteReactor<v1::GetMeshResponse>* GetMesh(
       Context* context, const v1::GetMeshRequest* request) override {
     return Stream<grpc::ServerWriteReactor<v1::GetMeshResponse>>(context, [&](Call& /*call*/) {
-      const auto character = Find(request->name(), request->version());
+      const auto character = Find(request->asset(), request->version());
       if (!character) return NewMeshReactor(Failure(character.error()));
       return NewMeshReactor(assets_.AppearanceOf(**character));
     });

@@ -69,7 +69,7 @@ const std::map<std::string, Rule>& Rules() {
       {"AssetService/PutGraph", {"admin", kEveryWorld, "asset: 'arm'"}},
       {"AssetService/DeleteAsset", {"admin", kEveryWorld, "name: 'spare'"}},
       {"AssetService/GetAsset", {"watch", kAnyWorld, "name: 'arm'"}},
-      {"AssetService/GetMesh", {"watch", kAnyWorld, "name: 'arm'"}},
+      {"AssetService/GetMesh", {"watch", kAnyWorld, "asset: 'arm'"}},
       {"AssetService/ListAssets", {"watch", kAnyWorld}},
       {"AssetService/SampleClip", {"watch", kAnyWorld, clip}},
 

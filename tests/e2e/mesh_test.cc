@@ -24,7 +24,7 @@ client::Result<Meshes> FetchMeshes(Daemon& daemon, const std::string& name,
   const auto pieces = WebSocket(HttpPort(daemon))
                           .Call<v1::GetMeshResponse>(
                               "AssetService/GetMesh",
-                              As<v1::GetMeshRequest>("name: '$' version: '$'", name, version));
+                              As<v1::GetMeshRequest>("asset: '$' version: '$'", name, version));
   if (!pieces) return pieces;
   Meshes meshes;
   for (const v1::GetMeshResponse& piece : *pieces) {

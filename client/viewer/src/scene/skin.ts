@@ -51,7 +51,8 @@ export async function loadSkin(
   rig: Rig,
 ): Promise<Skin | undefined> {
   const meshes: Pieces[] = [];
-  for (const message of await client.download(AssetService.method.getMesh, asset)) {
+  const request = { asset: asset.name, version: asset.version };
+  for (const message of await client.download(AssetService.method.getMesh, request)) {
     if (message.mesh) meshes.push({ info: message.mesh, messages: [] });
     meshes.at(-1)?.messages.push(message);
   }
