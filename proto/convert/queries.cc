@@ -144,7 +144,7 @@ Status AnswerOne(const History& history, const v1::Query& in, QueryBudget& budge
                              answer.actor->placement, *out.mutable_pose());
   }
   for (const auto& [name, transform] : answer.sockets) {
-    v1::SocketReading& socket = *out.add_sockets();
+    v1::SocketState& socket = *out.add_sockets();
     socket.set_name(name);
     Write(transform.position, *socket.mutable_position());
     Write(transform.rotation, *socket.mutable_rotation());
