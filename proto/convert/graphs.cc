@@ -75,7 +75,8 @@ void WriteTransition(const Transition& in, const Graph& graph, v1::TransitionInf
   if (in.exit_time) out.set_exit_time(*in.exit_time);
   out.set_priority(in.priority);
   out.set_duration(ToSeconds(in.duration));
-  out.set_inertialized(in.inertialize);
+  out.set_blend(in.inertialize ? v1::TRANSITION_BLEND_INERTIALIZE
+                               : v1::TRANSITION_BLEND_CROSS_FADE);
 }
 
 // All but its name. Gives up, and returns false, at the first part that there is no room for.
@@ -110,7 +111,7 @@ bool WriteIfRoom(const Machine& in, const Graph& graph, Budget& budget, v1::Mach
 void WriteLayer(const Layer& in, const Character& character, v1::LayerInfo& out) {
   const Graph& graph = character.graph();
   out.set_name(*in.name);
-  out.set_additive(in.additive);
+  out.set_mode(in.additive ? v1::LAYER_MODE_ADDITIVE : v1::LAYER_MODE_OVERRIDE);
   uint32_t reached = 0;
   for (int joint = 0; joint < character.skeleton().joint_count(); ++joint) {
     if (!in.mask || in.mask->weight(joint) > 0) ++reached;

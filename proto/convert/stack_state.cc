@@ -49,7 +49,8 @@ void WriteMachine(const Machine& machine, const MachineRun& run, v1::MachineStat
   transition.set_to(out.state());
   transition.set_elapsed(out.time_in_state());
   transition.set_duration(ToSeconds(machine.transitions[crossing->transition].duration));
-  transition.set_inertialized(crossing->inertialized);
+  transition.set_blend(crossing->inertialized ? v1::TRANSITION_BLEND_INERTIALIZE
+                                              : v1::TRANSITION_BLEND_CROSS_FADE);
 }
 
 void WriteSlot(const Actor& actor, int index, v1::Slot& out) {

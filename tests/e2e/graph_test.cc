@@ -51,7 +51,7 @@ TEST_F(GraphAsset, IsDescribed) {
     blend_spaces { name: 'gait' id: 7 parameters: 'speed'
                    samples { clip: 'near' at: 0 } samples { clip: 'far' at: 2 } }
     base { machine: 'main' }
-    layers { name: 'wrist' joint_count: 1 weight: 1 plays {} }
+    layers { name: 'wrist' mode: LAYER_MODE_OVERRIDE joint_count: 1 weight: 1 plays {} }
     sockets { name: 'tip' joint: 2
               offset { translation { y: 0.5 } rotation { w: 1 } scale { x: 1 y: 1 z: 1 } } }
     ik_chains { name: 'arm' upper: 0 mid: 1 end: 2 }
@@ -72,12 +72,13 @@ TEST_F(GraphAsset, IsDescribed) {
     transitions.push_back(fmt::format(
         "{} > {} [{}] {} {} {} {}", each.has_from_state() ? path(each.from_state()) : "any",
         path(each.to_state()), fmt::join(each.conditions(), ", "), each.exit_time(),
-        each.priority(), each.duration(), each.inertialized()));
+        each.priority(), each.duration(), v1::TransitionBlend_Name(each.blend())));
   }
-  EXPECT_THAT(transitions, ::testing::UnorderedElementsAre(
-                               "move > air/up [jump, grounded] 0 0 1 false",
-                               "any > swing [not grounded, speed < -0.5] 0 3 0.15 true",
-                               "air/up > air/fall [] 2 0 0.15 false"));
+  EXPECT_THAT(transitions,
+              ::testing::UnorderedElementsAre(
+                  "move > air/up [jump, grounded] 0 0 1 TRANSITION_BLEND_CROSS_FADE",
+                  "any > swing [not grounded, speed < -0.5] 0 3 0.15 TRANSITION_BLEND_INERTIALIZE",
+                  "air/up > air/fall [] 2 0 0.15 TRANSITION_BLEND_CROSS_FADE"));
 }
 
 TEST_F(GraphAsset, MachinesPastAMegabyteAreOnlyNamed) {
@@ -170,7 +171,8 @@ TEST_F(Machines, ATriggerStartsATransitionThatIsReadBackAndWatched) {
   Run(4);
   const v1::Slot base = State().base();
   ExpectMessage(base.machine().transition(),
-                Text("from: 'move' to: 'air/up' elapsed: 0.4 duration: 1"));
+                Text("from: 'move' to: 'air/up' elapsed: 0.4 duration: 1 "
+                     "blend: TRANSITION_BLEND_CROSS_FADE"));
   EXPECT_TRUE(base.clips().at(0).leaving());
   EXPECT_THAT(At(kRoot), Numbers({0, 0.4 * 0.4, 0.6 * 2}));
   EXPECT_THAT(Story(watcher, 5),

@@ -44,7 +44,8 @@ std::string Describe(const v1::MachineInfo& machine) {
 }
 
 std::string Describe(const v1::LayerInfo& layer) {
-  return Listed({layer.additive() ? "additive" : "override", Counted(layer.joint_count(), "joint"),
+  return Listed({layer.mode() == v1::LAYER_MODE_ADDITIVE ? "additive" : "override",
+                 Counted(layer.joint_count(), "joint"),
                  layer.weight() == 1 ? "" : "weight " + Short(layer.weight()),
                  layer.weight_parameter().empty() ? "" : "weighed by " + layer.weight_parameter(),
                  SourceText(layer.plays())});

@@ -51,8 +51,9 @@ std::vector<std::string> LinesOf(const v1::TransitionInfo& transition) {
   }
   if (transition.priority() != 0)
     lines.push_back(fmt::format("priority {}", transition.priority()));
-  lines.push_back(fmt::format("({} s{})", Short(transition.duration()),
-                              transition.inertialized() ? ", inertialized" : ""));
+  const bool inertialized = transition.blend() == v1::TRANSITION_BLEND_INERTIALIZE;
+  lines.push_back(
+      fmt::format("({} s{})", Short(transition.duration()), inertialized ? ", inertialized" : ""));
   return lines;
 }
 

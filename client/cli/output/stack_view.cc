@@ -20,10 +20,10 @@ std::string ToText(const v1::BlendState& blend) {
 }
 
 std::string ToText(const v1::TransitionState& transition) {
-  return fmt::format("{} from {} to {}, {} of {} s",
-                     transition.inertialized() ? "settling" : "fading", Quoted(transition.from()),
-                     Quoted(transition.to()), Fixed(transition.elapsed(), 3),
-                     Fixed(transition.duration(), 3));
+  const bool inertialized = transition.blend() == v1::TRANSITION_BLEND_INERTIALIZE;
+  return fmt::format("{} from {} to {}, {} of {} s", inertialized ? "settling" : "fading",
+                     Quoted(transition.from()), Quoted(transition.to()),
+                     Fixed(transition.elapsed(), 3), Fixed(transition.duration(), 3));
 }
 
 // A line for each thing that there is to say of it. `idle` stands in if there is none.
