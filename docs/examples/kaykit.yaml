@@ -16,38 +16,38 @@ root_motion: none
 clips:
   idle: Idle
   walk:
-    from: Walking_A
+    clip: Walking_A
     markers: [{at: frame 0, payload: footstep_left}, {at: frame 16, payload: footstep_right}]
   walk_back:
-    from: Walking_Backwards
+    clip: Walking_Backwards
     markers: [{at: frame 2, payload: footstep_right}, {at: frame 18, payload: footstep_left}]
   run:
-    from: Running_A
+    clip: Running_A
     markers: &run_steps
       [{at: frame 4, payload: footstep_left}, {at: frame 16, payload: footstep_right}]
-  run_left: {from: Running_Strafe_Left, markers: *run_steps}
-  run_right: {from: Running_Strafe_Right, markers: *run_steps}
+  run_left: {clip: Running_Strafe_Left, markers: *run_steps}
+  run_right: {clip: Running_Strafe_Right, markers: *run_steps}
   jump_start:
-    from: Jump_Start
+    clip: Jump_Start
     markers: [{at: frame 9, payload: take_off}]  # The game launches the actor on this.
   jump_air: Jump_Idle
   # The game says when it has landed, so the end of the fall is cut off.
-  jump_land: {from: Jump_Land, trim: {from: frame 4}}
+  jump_land: {clip: Jump_Land, trim: {from: frame 4}}
   slice:
-    from: 1H_Melee_Attack_Slice_Diagonal
+    clip: 1H_Melee_Attack_Slice_Diagonal
     windows: [{from: frame 11, to: frame 14, payload: hit}]  # The blade sweeps across the front.
   chop:
-    from: 1H_Melee_Attack_Chop
+    clip: 1H_Melee_Attack_Chop
     windows: [{from: frame 16, to: frame 19, payload: hit}]
   dodge_back: &dodge
-    from: Dodge_Backward
+    clip: Dodge_Backward
     root_motion: root
     windows: [{to: frame 8, payload: invulnerable}]
-  dodge_forward: {<<: *dodge, from: Dodge_Forward}
-  dodge_left: {<<: *dodge, from: Dodge_Left}
-  dodge_right: {<<: *dodge, from: Dodge_Right}
+  dodge_forward: {<<: *dodge, clip: Dodge_Forward}
+  dodge_left: {<<: *dodge, clip: Dodge_Left}
+  dodge_right: {<<: *dodge, clip: Dodge_Right}
   # It starts at rest, so its difference from its start is the flinch alone.
-  flinch: {from: Hit_A, additive: {at: frame 0}}
+  flinch: {clip: Hit_A, additive: {at: frame 0}}
   block: Blocking
   death: Death_A
 

@@ -12,27 +12,27 @@ skeleton: AnimationLibrary_Godot_Standard.gltf
 clips:
   idle: Idle_Loop
   walk:
-    from: Walk_Loop
+    clip: Walk_Loop
     markers: [{at: frame 0, payload: footstep_left}, {at: frame 16, payload: footstep_right}]
   jog:
-    from: Jog_Fwd_Loop
+    clip: Jog_Fwd_Loop
     markers: [{at: frame 1, payload: footstep_left}, {at: frame 12, payload: footstep_right}]
   sprint:
-    from: Sprint_Loop
+    clip: Sprint_Loop
     markers: [{at: frame 1, payload: footstep_left}, {at: frame 10, payload: footstep_right}]
   jump_start:
-    from: Jump_Start
+    clip: Jump_Start
     markers: [{at: frame 2, payload: take_off}]  # The game launches the actor on this.
   jump_air: Jump_Loop
   jump_land: Jump_Land
   attack:
-    from: Sword_Attack_RM
+    clip: Sword_Attack_RM
     windows: [{from: frame 9, to: frame 12, payload: hit}]  # The blade sweeps across the front.
   roll:
-    from: Roll_RM
+    clip: Roll_RM
     windows: [{from: frame 2, to: frame 20, payload: invulnerable}]
   # It ends at rest, so its difference from its end is the flinch alone.
-  flinch: {from: Hit_Chest, additive: {at: end}}
+  flinch: {clip: Hit_Chest, additive: {at: end}}
   aim_down: Pistol_Aim_Down
   aim_level: Pistol_Aim_Neutral
   aim_up: Pistol_Aim_Up

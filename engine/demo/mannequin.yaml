@@ -131,7 +131,7 @@ hitboxes:
   foot_r: {joint: foot_r, at: [0, -0.04, 0.07], size: [0.1, 0.08, 0.27], tags: [leg, foot, right]}
 
 # What the cape stays out of. An end is a point in the joint's space, or another joint.
-capsules:
+colliders:
   torso: {joint: spine, from: [0, -0.15, 0], to: [0, 0.25, 0], radius: 0.13}
   thigh_l: {joint: thigh_l, to: shin_l, radius: 0.09}
   thigh_r: {joint: thigh_r, to: shin_r, radius: 0.09}

@@ -149,7 +149,7 @@ Result<std::shared_ptr<const GraphSource>> Read(std::string_view file, const Yam
   graph->layers = POSED_TRY(ReadEach(root["layers"], ReadLayer));
   graph->sockets = POSED_TRY(ReadEach(root["sockets"], ReadSocket));
   graph->chains = POSED_TRY(ReadEach(root["ik_chains"], ReadChain));
-  graph->capsules = POSED_TRY(ReadEach(root["capsules"], ReadCapsule));
+  graph->capsules = POSED_TRY(ReadEach(root["colliders"], ReadCapsule));
   graph->garments = POSED_TRY(ReadEach(root["garments"], ReadGarment));
   graph->hitboxes = POSED_TRY(ReadEach(root["hitboxes"], ReadHitbox));
   return graph;

@@ -13,7 +13,7 @@ namespace posed::character {
 
 inline constexpr std::array<std::string_view, 12> kGraphKeys = {
     "parameters", "masks",   "blend_spaces", "motion_sets", "machines", "base",
-    "layers",     "sockets", "ik_chains",    "capsules",    "garments", "hitboxes"};
+    "layers",     "sockets", "ik_chains",    "colliders",   "garments", "hitboxes"};
 
 // From the root of a character file. Null if it has none of those keys.
 Result<std::shared_ptr<const GraphSource>> ReadGraph(std::string_view file,

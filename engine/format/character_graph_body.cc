@@ -87,7 +87,7 @@ Result<written::Capsule> ReadCapsule(const Yaml& entry) {
 
 Result<written::Garment> ReadGarment(const Yaml& entry) {
   POSED_TRY(entry.CheckKeys({"chains", "closed", "stiffness", "damping", "gravity", "drag", "wind",
-                             "thickness", "capsules", "active"}));
+                             "thickness", "colliders", "active"}));
   written::Garment garment{NameOf(entry)};
   garment.chains = POSED_TRY(ReadClothChains(entry["chains"]));
   garment.closed = POSED_TRY(entry["closed"].Flag(false));
@@ -101,8 +101,8 @@ Result<written::Garment> ReadGarment(const Yaml& entry) {
   garment.drag = POSED_TRY(ReadSetting(entry["drag"], kSize));
   garment.wind = POSED_TRY(ReadVector(entry["wind"]));
   garment.thickness = POSED_TRY(ReadSetting(entry["thickness"], kSize));
-  if (entry["capsules"].present()) {
-    garment.capsules = POSED_TRY(ReadNames(entry["capsules"], "capsule"));
+  if (entry["colliders"].present()) {
+    garment.capsules = POSED_TRY(ReadNames(entry["colliders"], "collider"));
   }
   garment.active = POSED_TRY(entry["active"].Flag(true));
   return garment;

@@ -1,4 +1,4 @@
-// The entries of a character file's "sockets", "ik_chains", "capsules", "garments" and "hitboxes".
+// The entries of a character file's "sockets", "ik_chains", "colliders", "garments" and "hitboxes".
 
 #pragma once
 

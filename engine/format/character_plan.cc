@@ -24,7 +24,7 @@ Yaml ClipFileOf(const Yaml& entry) {
 }
 
 Yaml ClipNameOf(const Yaml& entry) {
-  if (!entry.is_scalar()) return entry["from"];
+  if (!entry.is_scalar()) return entry["clip"];
   return HoldsClips(*entry.Text()) ? Yaml() : entry;
 }
 
@@ -129,15 +129,15 @@ class Planner {
 
   Result<ClipPlan> PlanEntry(const Yaml& entry) {
     POSED_TRY(CheckLabel(entry));
-    POSED_TRY(CheckEntry(entry, "from"));
-    const Yaml from = ClipNameOf(entry);
-    const std::string_view wanted = POSED_TRY(from.Text(entry.key()));
-    const std::string place = (from.present() ? from : entry).place();
+    POSED_TRY(CheckEntry(entry, "clip"));
+    const Yaml clip_name = ClipNameOf(entry);
+    const std::string_view wanted = POSED_TRY(clip_name.Text(entry.key()));
+    const std::string place = (clip_name.present() ? clip_name : entry).place();
     ClipPlan plan{.name = std::string(entry.key()), .file = rig_->file, .entry = entry};
 
     if (const Yaml path = ClipFileOf(entry); path.present()) {
       plan.file = POSED_TRY(files_->Open(path));
-      const bool only = !from.present() && plan.file->clips.size() == 1;
+      const bool only = !clip_name.present() && plan.file->clips.size() == 1;
       plan.source = only ? &plan.file->clips.front() : FindClip(*plan.file, wanted);
       if (plan.source != nullptr) return plan;
       return NotFound("{}: {} has no clip {}{}", place, Quoted(plan.file->path), Quoted(wanted),

@@ -175,9 +175,9 @@ class Tailor {
       return capsules;
     }
     for (const written::Name& name : *source.capsules) {
-      const int capsule = POSED_TRY(context_->Find(all, "capsule", name));
+      const int capsule = POSED_TRY(context_->Find(all, "collider", name));
       if (std::ranges::count(capsules, capsule) > 0) {
-        return context_->Refuse(name.line, "capsule {} is listed twice", Quoted(name.text));
+        return context_->Refuse(name.line, "collider {} is listed twice", Quoted(name.text));
       }
       capsules.push_back(capsule);
     }
@@ -206,7 +206,7 @@ Status AddBody(Context& context) {
   Graph& graph = context.graph();
   POSED_TRY(context.Limit(source.sockets, "sockets", kMaxSockets));
   POSED_TRY(context.Limit(source.chains, "IK chains", Graph::kMaxChains));
-  POSED_TRY(context.Limit(source.capsules, "capsules", kMaxCapsules));
+  POSED_TRY(context.Limit(source.capsules, "colliders", kMaxCapsules));
   POSED_TRY(context.Limit(source.garments, "garments", kMaxGarments));
   POSED_TRY(AddEach(context, source.sockets, CompileSocket, graph.sockets));
   POSED_TRY(AddEach(context, source.chains, CompileChain, graph.chains));

@@ -35,7 +35,7 @@ layers: {top: {mask: tip}}
 sockets: {knob: {joint: tip, translation: [0, 1, 0]}}
 )";
 constexpr std::string_view kClips =
-    "skeleton: swing.bvh\nclips: {swing: {}, sway: {from: swing}}\n";
+    "skeleton: swing.bvh\nclips: {swing: {}, sway: {clip: swing}}\n";
 
 class PosectlGraph : public ::testing::Test {
  protected:

@@ -169,7 +169,7 @@ constexpr std::string_view kLeverYaml = R"(skeleton: swing.bvh
 components: {tip: {lamp: {fields: {level: {type: i32, initial: 7, stepped: true}}}}}
 clips:
   swing: {loop: ping_pong, root_motion: base, windows: {from: 0.5, payload: hit}}
-  lean: {from: swing, additive: {at: frame 1}}
+  lean: {clip: swing, additive: {at: frame 1}}
   smile: face.gltf
 )";
 

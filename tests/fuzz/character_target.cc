@@ -55,12 +55,12 @@ nodes:
 root_motion: none
 clips:
   idle: &gait
-    from: hero
+    clip: hero
     trim: {to: frame 1}
     markers: [{at: 0, payload: left}, {at: 0.1, payload: right}]
   walk: *gait
   run: {<<: *gait, loop: repeat}
-  aim_down: &pose {from: hero, trim: {to: 0}}
+  aim_down: &pose {clip: hero, trim: {to: 0}}
   aim_level: *pose
   aim_up: *pose
   attack: *gait
@@ -76,7 +76,7 @@ nodes:
   foot_r: {parent: root, translation: [-0.2, 0, 0]}
 root_motion: {joint: root, forward: +z}
 clip_files: [{file: "*.glb", name: "{file}_{clip}"}]
-clips: {lean: {from: stick_wave, additive: {clip: stick_walk, at: end}}}
+clips: {lean: {clip: stick_wave, additive: {clip: stick_walk, at: end}}}
 motion_sets:
   all:
     clips: [{clip: "stick_wal?", loop: true, mirror: true, tags: a}]

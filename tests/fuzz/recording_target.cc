@@ -136,7 +136,7 @@ std::string SmallAssetFile() {
     layers: {top: {mask: {arm: 1}, mode: additive, reference: wave}}
     sockets: {grip: {joint: hand}}
     ik_chains: {reach: [root, arm, hand]}
-    capsules: {body: {joint: root, to: arm, radius: 0.1}}
+    colliders: {body: {joint: root, to: arm, radius: 0.1}}
     hitboxes: {body: {joint: root, to: arm, radius: 0.1}}
     garments: {tail: {chains: [[arm, hand]]}})");
   const DrawnMesh triangle{.name = "triangle",

@@ -73,7 +73,7 @@ describe('a dropped file', () => {
       skeleton: { file: POST_BVH.name, scale: 0.01 },
       clips: {
         [markup('clip')]: {
-          from: 'leaning post',
+          clip: 'leaning post',
           markers: [{ at: 0.5, payload: markup('event') }],
         },
       },

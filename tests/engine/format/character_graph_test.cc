@@ -25,7 +25,7 @@ nodes:
   spine/cape_r:
   cape_r/hem_r:
 clips:
-  walk: &steps {from: hero, markers: [{at: 0, payload: left}, {at: 0.5, payload: right}]}
+  walk: &steps {clip: hero, markers: [{at: 0, payload: left}, {at: 0.5, payload: right}]}
   run: *steps
 )";
   std::string clips;
@@ -51,7 +51,7 @@ TEST_F(CharacterFile, HasAGraphOnlyIfItHasOneOfItsKeys) {
 TEST_F(CharacterFile, ScalingItScalesSocketsAndCapsules) {
   const FileSet set = Must(Gather(R"(skeleton: hero.bvh
 sockets: {s: {joint: hips, translation: [2, 0, 0]}}
-capsules: {c: {joint: hips, from: [0, 4, 0], to: spine, radius: 8}}
+colliders: {c: {joint: hips, from: [0, 4, 0], to: spine, radius: 8}}
 garments: {g: {chains: hips, thickness: 1}})"));
   const Graph graph = Must(Character::Create("hero", Must(Import(set, {.scale = 0.5}))))->graph();
   EXPECT_EQ(graph.sockets[0].offset.translation, Vec3(1, 0, 0));
@@ -182,9 +182,9 @@ TEST_F(GraphRefusal, OfSocketsChainsAndCapsules) {
                      {"sockets: {s: {joint: head, rotation: [0, 0, 0, 0]}}", "all zeros"},
                      {"sockets: {s: {joint: head, translation: [1, 2]}}", "a list of 3 numbers"},
                      {"ik_chains: {c: [thigh, shin]}", "a list of 3 joints"},
-                     {"capsules: {c: {joint: hips}}", "'radius' is missing"},
-                     {"capsules: {c: {joint: hips, radius: 0}}", "above 0"},
-                     {"capsules: {c: {joint: hips, radius: 1, to: [0, 1e4, 0]}}", "to 1000"}});
+                     {"colliders: {c: {joint: hips}}", "'radius' is missing"},
+                     {"colliders: {c: {joint: hips, radius: 0}}", "above 0"},
+                     {"colliders: {c: {joint: hips, radius: 1, to: [0, 1e4, 0]}}", "to 1000"}});
 }
 
 TEST_F(GraphRefusal, OfGarments) {

@@ -57,7 +57,7 @@ TEST_F(CharacterRefusal, OfPathsAndFiles) {
   Expect("skeleton: hero.bvh\nclip_files:\n  - ",
          {{"l*.bvh", "by a symbolic link"},
           {"mocap/*.glb", "no glTF, BVH or TML file matches"},
-          {"{file: hero.bvh, from: a}", "unknown key 'from'"},
+          {"{file: hero.bvh, clip: a}", "unknown key 'clip'"},
           {"{file: mocap/*.bvh, name: same}", "both give a clip called 'same'"},
           {"{file: hero.bvh, name: '{stem}'}", "not '{stem}'"},
           {"{file: hero.bvh, name: {file}}", "text in quotes"},
@@ -111,9 +111,9 @@ TEST_F(CharacterRefusal, OfComponents) {
 TEST_F(CharacterRefusal, OfUnknownClips) {
   Expect("skeleton: hero.bvh\nclips:\n  ",
          {{"herp:", "did you mean 'hero'?"},
-          {"a:\n    from: nothing", "there is 'hero'"},
+          {"a:\n    clip: nothing", "there is 'hero'"},
           {"a: models/box.gltf", "there is 'slide', 'back'"},
-          {"a:\n    file: models/box.gltf\n    from: slid", "did you mean 'slide'?"},
+          {"a:\n    file: models/box.gltf\n    clip: slid", "did you mean 'slide'?"},
           {"a: [hero]", "must be a map"}});
 }
 

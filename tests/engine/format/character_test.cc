@@ -107,8 +107,8 @@ clips:
   a: hero
   b: mocap/run.bvh
   back: models/box.gltf
-  c: {file: models/box.gltf, from: slide}
-  d: {from: box.back, loop: false})"));
+  c: {file: models/box.gltf, clip: slide}
+  d: {clip: box.back, loop: false})"));
   ASSERT_THAT(Names(asset),
               ElementsAre("box.slide", "box.back", "hero", "a", "b", "back", "c", "d"));
   EXPECT_EQ(Place(asset.clips[5], 0).x, 3);
@@ -146,7 +146,7 @@ TEST_F(CharacterFile, PathsStartAtItsOwnFolderInAnUpload) {
 
 TEST_F(CharacterFile, ConvertsUnitAndAxesForEachFile) {
   const SourceAsset asset = Must(Load(R"(skeleton: {file: hero.bvh, scale: 0.5, up: z}
-clips: {hero: , other: {from: hero, scale: 1, up: +y, forward: +x}})"));
+clips: {hero: , other: {clip: hero, scale: 1, up: +y, forward: +x}})"));
   EXPECT_EQ(asset.skeleton->joints()[1].rest.translation, Vec3(0, 10, 0));
   EXPECT_EQ(Place(asset.clips[0], 1), Vec3(0, 50, 20));
   EXPECT_NEAR(Degrees(asset.clips[0], 1, 1), 50, 1e-4);
@@ -196,8 +196,8 @@ TEST_F(CharacterFile, ReadsEveryAdditiveReference) {
   EXPECT_NEAR(Degrees(ClipWith("additive: {at: frame 1}"), 1), 30, 1e-4);
   const SourceAsset asset = Must(Load(R"(skeleton: models/box.gltf
 clips:
-  a: {from: slide, additive: {clip: back}}
-  b: {from: slide, additive: {clip: a, at: end}})"));
+  a: {clip: slide, additive: {clip: back}}
+  b: {clip: slide, additive: {clip: a, at: end}})"));
   EXPECT_EQ(Place(asset.clips[0], 0).x, -2);
   EXPECT_EQ(Place(asset.clips[0], 1).x, 2);
   EXPECT_EQ(Place(asset.clips[1], 0).x, -2);

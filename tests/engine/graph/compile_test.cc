@@ -119,7 +119,7 @@ ik_chains: {leg: [thigh, shin, foot], twisted: [hips, chest, l2]})");
 }
 
 TEST_F(Body, ACapsuleEndsAtPointsOrWhereJointsRestInItsOwnSpace) {
-  const Graph graph = Compile(R"(capsules:
+  const Graph graph = Compile(R"(colliders:
   given: {joint: hips, from: [1, 2, 3], to: [4, 5, 6], radius: 0.5}
   ball: {joint: hips, from: [1, 2, 3], radius: 1}
   bone: {joint: thigh, to: foot, radius: 1}
@@ -133,7 +133,7 @@ TEST_F(Body, ACapsuleEndsAtPointsOrWhereJointsRestInItsOwnSpace) {
 
 TEST_F(Body, GarmentsTakeEveryKeyAndHaveDefaults) {
   const Graph graph = Compile(R"(
-capsules: {a: {joint: hips, radius: 1}, b: {joint: head, radius: 1}}
+colliders: {a: {joint: hips, radius: 1}, b: {joint: head, radius: 1}}
 garments:
   skirt:
     chains: [l0, [m0, m1, m2], r0]
@@ -144,10 +144,10 @@ garments:
     drag: 4
     wind: [5, 6, 7]
     thickness: 0.125
-    capsules: b
+    colliders: b
     active: false
   tail: {chains: tail1}
-  ghost: {chains: [[thigh, shin]], capsules: []})");
+  ghost: {chains: [[thigh, shin]], colliders: []})");
   using Chains = std::vector<std::vector<int>>;
   EXPECT_THAT(graph.garments[0],
               FieldsAre("skirt", Chains{{7, 8, 9}, {10, 11, 12}, {13, 14, 15}}, true, 0.5, 0.25,
@@ -165,17 +165,17 @@ TEST_F(Body, RefusesWrongJointsAndCounts) {
        {"ik_chains:\n leg:\n - thigh\n - shin\n - fot", "did you mean 'foot'?", kNotFound},
        {"ik_chains: {leg: [thigh, shin, head]}", "'head' does not descend from 'shin'"},
        {"ik_chains: {leg: [thigh, thigh, foot]}", "does not descend"},
-       {"capsules: {c: {joint: hps, radius: 1}}", "did you mean 'hips'?", kNotFound},
-       {"capsules: {c: {joint: hips, to: hed, radius: 1}}", "did you mean 'head'?", kNotFound},
+       {"colliders: {c: {joint: hps, radius: 1}}", "did you mean 'hips'?", kNotFound},
+       {"colliders: {c: {joint: hips, to: hed, radius: 1}}", "did you mean 'head'?", kNotFound},
        {"sockets:" + Repeat(257, "\n s{0}: {{joint: head}}"), "257 sockets", kOverLimit},
        {"ik_chains:" + Repeat(17, "\n c{0}: [l0, l1, l2]"), "17 IK chains", kOverLimit},
-       {"capsules:" + Repeat(65, "\n c{0}: {{joint: l0, radius: 1}}"), "65 capsules", kOverLimit},
+       {"colliders:" + Repeat(65, "\n c{0}: {{joint: l0, radius: 1}}"), "65 colliders", kOverLimit},
        {"garments:" + Repeat(17, "\n g{0}: {{chains: l0}}"), "17 garments", kOverLimit}});
 }
 
 TEST_F(Body, RefusesGarmentsThatCannotHang) {
   ExpectRefused(
-      "capsules: {torso: {joint: hips, radius: 1}}\ngarments:\n g: ",
+      "colliders: {torso: {joint: hips, radius: 1}}\ngarments:\n g: ",
       {{"{chains: tial0}", "did you mean 'tail0'?", kNotFound},
        {"{chains: head}", "'head' has 0 children"},
        {"{chains: chest}", "'chest' has 4 children"},
@@ -185,8 +185,8 @@ TEST_F(Body, RefusesGarmentsThatCannotHang) {
        {"{chains: l0}\n h: {chains: l1}", "'l1' is already in a chain, on line 3"},
        {"{chains: spine}\n h: {chains: l0}", "cannot start at 'l0', which hangs from 'chest'"},
        {"{chains: [[tail2, tail3], [tail0, tail1]]}", "which hangs from 'tail1'"},
-       {"{chains: l0, capsules: [toso]}", "did you mean 'torso'?", kNotFound},
-       {"{chains: l0, capsules: [torso, torso]}", "listed twice"}});
+       {"{chains: l0, colliders: [toso]}", "did you mean 'torso'?", kNotFound},
+       {"{chains: l0, colliders: [torso, torso]}", "listed twice"}});
   EXPECT_EQ(Compile("garments: {a: {chains: [[chest, head]]}, b: {chains: l0}}").garments.size(),
             2);
 }

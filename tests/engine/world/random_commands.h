@@ -56,7 +56,7 @@ layers:
   l0: {mask: {k0: 0.5, k2: 1}, machine: m1}
   l1: {mode: additive, reference: clip1, weight: p1}
 ik_chains: {c0: [k0, k1, k2]}
-capsules: {body: {joint: k0, to: k1, radius: 0.1}}
+colliders: {body: {joint: k0, to: k1, radius: 0.1}}
 garments: {tail: {chains: [[k1, k2, k3]], active: false}}
 )";
 
