@@ -83,7 +83,7 @@ Result<std::unique_ptr<DataDir>> OpenDataDir(const DaemonOptions& options) {
     setrlimit(RLIMIT_NOFILE, &files);
   }
   return DataDir::Open(options.data_dir,
-                       {options.sync, static_cast<uint64_t>(options.recording_mb * (1 << 20)),
+                       {options.sync, static_cast<uint64_t>(options.recording_mib * (1 << 20)),
                         FromSeconds(options.checkpoint_seconds)},
                        options.cluster.wanted());
 }
@@ -148,7 +148,7 @@ Status RunDaemon(const DaemonOptions& options) {
   WorldRegistry worlds({ticks, workers}, data.get(), options.limits);
   AssetStore assets([&](const auto& library) { worlds.SetLibrary(library); });
   ThreadPool loader(1);
-  const std::chrono::duration<double> patience(options.ack_timeout);
+  const std::chrono::duration<double> patience(options.ack_timeout_seconds);
   Broadcasts broadcasts(
       {streams, packs, std::chrono::duration_cast<WallClock::duration>(patience)});
 
@@ -169,8 +169,8 @@ Status RunDaemon(const DaemonOptions& options) {
       director = POSED_TRY(StartDemo(POSED_TRY(worlds.Add(POSED_TRY(DemoWorld())))));
     if (data) POSED_TRY(data->Recover(assets, worlds));
   }
-  if (options.max_asset_mb) {
-    assets.LimitBytes(static_cast<size_t>(*options.max_asset_mb * (1 << 20)));
+  if (options.max_asset_mib) {
+    assets.LimitBytes(static_cast<size_t>(*options.max_asset_mib * (1 << 20)));
   }
 
   signals.CatchStops();

@@ -20,13 +20,13 @@ struct DaemonOptions {
   bool demo = false;
   std::string data_dir;  // Where to store assets and worlds, if not empty.
   bool sync = false;
-  double recording_mb = 128;
+  double recording_mib = 128;
   double checkpoint_seconds = 30;
   unsigned threads = 0;       // For ticks, and as many for streams. 0 is one for each core.
   std::string vector_target;  // The best that the processor has, if empty.
-  double ack_timeout = 30;    // Seconds.
+  double ack_timeout_seconds = 30;
   WorldLimits limits;
-  std::optional<double> max_asset_mb;
+  std::optional<double> max_asset_mib;
   std::string log_level = "info";
   std::string log_format = "text";
 };

@@ -17,7 +17,8 @@ void AddDaemonFlags(CLI::App& app, DaemonOptions& options) {
           ->check(Names("folder"));
   app.add_flag("--sync", options.sync, "Acknowledge nothing that a power failure could take back")
       ->needs(data_dir);
-  app.add_option("--recording-mb", options.recording_mb, "The disk that each world's past may take")
+  app.add_option("--recording-mib", options.recording_mib,
+                 "The disk that each world's past may take")
       ->type_name("MIB")
       ->check(CLI::Range(0.01, 1024.0))
       ->check(IsANumber)
@@ -36,7 +37,7 @@ void AddDaemonFlags(CLI::App& app, DaemonOptions& options) {
   app.add_option("--vector-target", options.vector_target,
                  "Run the kernels on a lesser instruction set, such as SSE4")
       ->type_name("NAME");
-  app.add_option("--ack-timeout", options.ack_timeout,
+  app.add_option("--ack-timeout-seconds", options.ack_timeout_seconds,
                  "Close a subscriber whose window has been full for this long")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.01, 86'400.0))
@@ -52,7 +53,7 @@ void AddDaemonFlags(CLI::App& app, DaemonOptions& options) {
   app.add_option("--max-world-actors", options.limits.world_actors, "The most actors in one world")
       ->type_name("N")
       ->check(CLI::Range(1, 200'000));
-  app.add_option("--max-asset-mb", options.max_asset_mb, "The memory that assets may take")
+  app.add_option("--max-asset-mib", options.max_asset_mib, "The memory that assets may take")
       ->type_name("MIB")
       ->check(CLI::Range(0.01, 16'777'216.0))
       ->check(IsANumber);

@@ -22,7 +22,7 @@ void AddHttpFlags(CLI::App& app, HttpOptions& options) {
       ->type_name("URL")
       ->allow_extra_args(false)
       ->needs(http);
-  app.add_option("--http-timeout", options.timeout,
+  app.add_option("--http-timeout-seconds", options.timeout_seconds,
                  "Close an HTTP connection or a WebSocket that has been silent for this long")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.1, 86'400.0))

@@ -124,7 +124,7 @@ Result<std::unique_ptr<HttpServer>> HttpServer::Start(const HttpOptions& options
   Site site = POSED_TRY(options.viewer_dir.empty() ? Site::LoadInstalled()
                                                    : Site::Load(options.viewer_dir));
   if (const auto index = site.Find("/"); !index) spdlog::warn("{}", index.error().message);
-  const std::chrono::duration<double> timeout(options.timeout);
+  const std::chrono::duration<double> timeout(options.timeout_seconds);
   auto state = std::make_unique<State>(
       web::Shared{std::move(site), std::move(pages), access, std::move(gate), std::move(channel),
                   max_message_bytes, std::chrono::duration_cast<WallClock::duration>(timeout)});

@@ -23,7 +23,7 @@ struct HttpOptions {
   // What Host and Origin may be, besides what is safe anywhere.
   std::vector<std::string> hosts;
   std::vector<std::string> origins;
-  double timeout = 30;  // Seconds for a request, a response, or a sign of life on a WebSocket.
+  double timeout_seconds = 30;  // For a request, a response, or a sign of life on a WebSocket.
 };
 
 // A page that is made anew for each request, on a worker.

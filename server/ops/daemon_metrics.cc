@@ -75,7 +75,7 @@ void AddWorldMetrics(Metrics& metrics, const WorldRegistry& worlds, const AssetS
                      ValueOf(meters.storage_failures));
   metrics.AddGauge("posed_assets", "Assets by name.",
                    [&assets] { return static_cast<double>(assets.library()->size()); });
-  metrics.AddGauge("posed_asset_bytes", "Memory of assets, as --max-asset-mb counts it.",
+  metrics.AddGauge("posed_asset_bytes", "Memory of assets, as --max-asset-mib counts it.",
                    [&assets] { return static_cast<double>(assets.bytes()); });
 }
 

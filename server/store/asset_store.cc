@@ -139,7 +139,7 @@ Status AssetStore::CheckRoom(std::string_view what, size_t more) const {
   counters.NoteRefusal(Counters::Limit::kAssetMemory);
   const auto mib = [](size_t size) { return static_cast<double>(size) / (1 << 20); };
   return OverLimit(
-      "with {}, assets would take {:.2f} MiB, and --max-asset-mb is {:.2f}; old versions count "
+      "with {}, assets would take {:.2f} MiB, and --max-asset-mib is {:.2f}; old versions count "
       "until nothing uses them",
       what, mib(all), mib(max_bytes_));
 }

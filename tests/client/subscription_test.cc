@@ -153,7 +153,7 @@ TEST_F(Subscribing, ACallerThatStallsIsCurrentWithinAWindowAndMissesNoEvent) {
 
 class ImpatientDaemon : public Subscribing {
  protected:
-  ImpatientDaemon() : Subscribing({"--ack-timeout", "0.05"}) {}
+  ImpatientDaemon() : Subscribing({"--ack-timeout-seconds", "0.05"}) {}
 };
 
 TEST_F(ImpatientDaemon, AStreamThatWasClosedForStallingIsReopened) {

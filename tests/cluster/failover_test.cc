@@ -144,7 +144,7 @@ class Failover : public ClusterTest {
  protected:
   // Every client knows only the first daemon, which is the one that fails.
   void Begin() {
-    while (nodes_.size() < 3) AddNode({"--checkpoint-seconds", "1", "--recording-mb", "0.2"});
+    while (nodes_.size() < 3) AddNode({"--checkpoint-seconds", "1", "--recording-mib", "0.2"});
     CreateDot(nodes_[0].client);
     for (int i = 0; i < 6; ++i) {
       Must(nodes_[0].client.CreateWorld(Text("name: 'w$' stepped: $", i, i < 3)));

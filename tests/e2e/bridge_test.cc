@@ -262,7 +262,7 @@ TEST_F(Bridge, AStopIsCleanWhateverItsClientsHaveLeftUndone) {
 }
 
 TEST(BridgeTimeout, ASocketLivesForAsLongAsItAnswersPings) {
-  Daemon daemon(WithHttp({"--http-timeout", "2"}));
+  Daemon daemon(WithHttp({"--http-timeout-seconds", "2"}));
   const WebSocket socket(HttpPort(daemon));
   for (int i = 0; i < 3; ++i) {
     const WebSocket::Frame ping = socket.ReceiveFrame().value();

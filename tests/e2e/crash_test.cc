@@ -36,8 +36,8 @@ class Victim {
 
   // With so little room, a world begins a new file every few dozen ticks and keeps only two.
   void Start(const std::string& room = "0.2") {
-    std::vector<std::string> flags = {"--listen",       address_, "--data-dir",           folder(),
-                                      "--recording-mb", room,     "--checkpoint-seconds", "0.25"};
+    std::vector<std::string> flags = {"--listen",        address_, "--data-dir",           folder(),
+                                      "--recording-mib", room,     "--checkpoint-seconds", "0.25"};
     flags.insert(flags.end(), flags_.begin(), flags_.end());
     process_.emplace("posed", flags);
   }

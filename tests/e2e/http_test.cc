@@ -152,7 +152,7 @@ TEST_F(Http, TakesOnlySoManyConnectionsAtATime) {
 }
 
 TEST(HttpTimeout, ClosesAConnectionThatIsSilentOrNeverEndsItsRequest) {
-  Daemon daemon(WithHttp({"--http-timeout", "0.2"}));
+  Daemon daemon(WithHttp({"--http-timeout-seconds", "0.2"}));
   EXPECT_EQ(Line(HttpPort(daemon)).Receive(1), "");
   const Line trickle(HttpPort(daemon));
   trickle.Send("GET / HTTP/1.1\r\nCookie: ");

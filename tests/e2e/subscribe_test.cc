@@ -173,7 +173,7 @@ TEST_F(RawSubscribe, ASkeletonLargerThanAMessageGoesOnInTheNext) {
 
 class ImpatientDaemon : public RawSubscribe {
  protected:
-  ImpatientDaemon() : RawSubscribe({"--ack-timeout", "0.05"}) {}
+  ImpatientDaemon() : RawSubscribe({"--ack-timeout-seconds", "0.05"}) {}
 };
 
 TEST_F(ImpatientDaemon, ClosesAClientThatNeverAcknowledges) {

@@ -81,19 +81,19 @@ TEST_F(Config, AMistakeExits2AndNamesItsPlace) {
            {"threads: [1, 2]", "'threads'"},
            {"max-worlds: -1", "0 to 4096"},
            {"max-actors: 1.5", "--max-actors"},
-           {"max-asset-mb: nan", "--max-asset-mb"},
+           {"max-asset-mib: nan", "--max-asset-mib"},
            {"log-level: loud", "debug,info,warn,error"},
            {"listen: 7470", "HOST:PORT"},
            {"demo: perhaps", "neither true nor false"},
            {"sync: true", "--sync requires --data-dir"},
-           {"ack-timeout: 2", "'ack-timeout'"},
+           {"ack-timeout-seconds: 2", "'ack-timeout-seconds'"},
            {"http: 7471", "HOST:PORT"},
            {"etcd: http://127.0.0.1:2379", "with no http://"},
            {"token-key-file:", "names no file"},
            {"token-key-file: []", "names no file"},
            {"tls-client-ca:", "names no file"},
            {"config: other.yaml", "'config'"}}) {
-    const Exit exit = Check("ack-timeout: 1\n" + line);
+    const Exit exit = Check("ack-timeout-seconds: 1\n" + line);
     EXPECT_EQ(exit.code, 2) << line;
     EXPECT_THAT(exit.err, AllOf(HasSubstr("posed.yaml:2: "), HasSubstr(complaint)));
   }

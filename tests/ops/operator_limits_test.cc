@@ -30,16 +30,16 @@ TEST(OperatorLimits, RefusedBatchesLeaveNoTraceAndLoweredLimitsLoseNothing) {
   EXPECT_EQ(verified.code, 0) << verified.err;
 
   const Daemon second(
-      {"--data-dir", data, "--max-worlds=0", "--max-actors=1", "--max-asset-mb=0.01"});
+      {"--data-dir", data, "--max-worlds=0", "--max-actors=1", "--max-asset-mib=0.01"});
   const client::Client client(second.address());
   EXPECT_EQ(Must(client.ListActors(Text("world: 'w'"))).actors_size(), 3);
   EXPECT_TRUE(
       Fails(client.CreateWorld(Text("name: 'x'")), Code::kResourceExhausted, "--max-worlds"));
   EXPECT_TRUE(
       Fails(client.CreateAsset(Text("name: 'a' skeleton { name: 's' joints { name: 'j' } }")),
-            Code::kResourceExhausted, "--max-asset-mb"));
+            Code::kResourceExhausted, "--max-asset-mib"));
   EXPECT_TRUE(Fails(client.RestoreWorld(Text("name: 'w' replace: true"), snapshot),
-                    Code::kResourceExhausted, "--max-asset-mb"));
+                    Code::kResourceExhausted, "--max-asset-mib"));
   EXPECT_EQ(Must(client.ListActors(Text("world: 'w'"))).actors_size(), 3);
 }
 

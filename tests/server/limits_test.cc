@@ -168,7 +168,7 @@ TEST_F(AssetRoom, SharedClipsCountOnceAndOldOnesWhileTheyAreUsed) {
   const uint64_t before = Refusals(Counters::Limit::kAssetMemory);
   const auto current = Must(store_.Find("dot"));
   const auto next = WithLongClip(*current, "b", 3);
-  EXPECT_TRUE(Fails(store_.Put(next), kOver, "'dot'", "--max-asset-mb"));
+  EXPECT_TRUE(Fails(store_.Put(next), kOver, "'dot'", "--max-asset-mib"));
   EXPECT_EQ(Must(store_.Find("dot")), current);
   EXPECT_EQ(Refusals(Counters::Limit::kAssetMemory), before + 1);
   old.reset();

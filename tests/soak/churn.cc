@@ -209,7 +209,7 @@ void Churn::Read(uint64_t number) {
   ++tally_.streams;
 }
 
-// For longer than the daemon's --ack-timeout.
+// For longer than the daemon's --ack-timeout-seconds.
 void Churn::Stall(const std::stop_token& stop) {
   const client::Client client(client_.address());
   client::Watcher floats = WatchAll(client, kHome, 0);

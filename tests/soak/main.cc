@@ -89,8 +89,8 @@ bool Judge(std::span<const Sample> samples) {
 
 bool Soak(double minutes) {
   const test::ScratchFolder folder;
-  test::Process daemon("posed", {"--listen=127.0.0.1:0", "--demo", "--ack-timeout=8", "--data-dir",
-                                 folder.path() / "data", "--recording-mb=16"});
+  test::Process daemon("posed", {"--listen=127.0.0.1:0", "--demo", "--ack-timeout-seconds=8",
+                                 "--data-dir", folder.path() / "data", "--recording-mib=16"});
   const std::string address = daemon.AwaitAddress();
   const std::vector<Sample> samples = Observe(address, Churn(address, folder.path()), minutes);
   daemon.Signal(SIGTERM);
