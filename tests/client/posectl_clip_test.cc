@@ -47,10 +47,10 @@ TEST_F(ClipCommands, KeysAreSetMovedAndRead) {
               HasSubstr("(0, 0, 0) is key 0"));
   EXPECT_EQ(Out("clip sample lever c tip:translation --at 0.5"), "(-1, 0, 0)\n");
   EXPECT_THAT(Out("clip move-key lever c tip:translation --at 0 --to 1"), HasSubstr("key 0"));
-  Out("clip set-mode lever c tip:translation cubic");
+  Out("clip set-interpolation lever c tip:translation cubic");
   Out("clip remove-key lever c tip:translation --key 1");
   EXPECT_THAT(Out("clip keys lever c tip:translation"), HasSubstr("1  (0, 0, 0), in (-4, 0, 0)"));
-  Out("clip set lever c --loop ping-pong --duration 3");
+  Out("clip set lever c --loop ping_pong --duration 3");
   EXPECT_THAT(
       Out("clip show lever c"),
       AllOf(HasSubstr("3 s, 91 frames"), ContainsRegex("base/tip:translation +vec3 +cubic +1")));
@@ -110,7 +110,7 @@ TEST_F(ClipCommands, MistakesAreNamed) {
       {"set-key lever c tip:scale --at 0 --value 1,1", 1, "3 numbers, not 2"},
       {"set-key lever c tipp:scale --at 0 --value 1,1,1", 1, "did you mean"},
       {"add-event lever c --at 0 --text a --integer 1", 2, "either --text"},
-      {"set lever c --duration 2 --if-version 0000000000000000", 1, "read it again"},
+      {"set lever c --duration 2 --expected-version 0000000000000000", 1, "read it again"},
       {"load lever d @missing.anim", 1, "missing.anim: No such file"},
       {"save lever c @no/folder.anim", 1, "cannot write"},
       {"save lever c @swing.bvh", 1, "saved as TML"},

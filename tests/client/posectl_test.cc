@@ -129,7 +129,7 @@ TEST_F(Offline, BadUsageExitsWith2AndNamesTheCause) {
       {"spawn w 1 lever --at 1,2", "three numbers"},
       {"place w 1", "give --at"},
       {"play w 1 swing --weight 0.5", "needs --mix"},
-      {"play w 1 swing --loop twice", "once, repeat, ping-pong"},
+      {"play w 1 swing --loop twice", "once, repeat, ping_pong"},
       {load + "circus", "choose from: mixer"},
       {load + "mixer --encoding morse", "choose from: float"}};
   for (const auto& [line, complaint] : cases) {

@@ -246,7 +246,7 @@ TEST_F(Recording, PosectlSavesRestoresAndReplays) {
   EXPECT_THAT(Out({"world", "replay", "r", file_, "--tick", "10", "--paused", "--speed", "4"}),
               HasSubstr("paused at tick 10 of 0 to 60, at speed 4"));
   EXPECT_EQ(Json({"world", "control", "r", "--seek", "50"})["tick"], 50);
-  EXPECT_THAT(Out({"world", "get", "r"}), HasSubstr("paused at tick 50"));
+  EXPECT_THAT(Out({"world", "show", "r"}), HasSubstr("paused at tick 50"));
   EXPECT_THAT(Out({"world", "list"}), AllOf(ContainsRegex("\nr +50 +6 +64 Hz +replay .* no "),
                                             ContainsRegex("\nw +60 +6 +64 Hz +stepped .* yes "),
                                             HasSubstr("'r' is paused")));
@@ -257,11 +257,11 @@ TEST_F(Recording, PosectlSavesRestoresAndReplays) {
 TEST_F(Recording, PosectlCreatesWorldsWithAHistoryAndOutsideTheFolder) {
   Out({"world", "create", "x", "--stepped", "--tick-rate", "10", "--history", "2", "--ephemeral"});
   Out({"world", "step", "x", "--ticks", "100"});
-  const nlohmann::json world = Json({"world", "get", "x"});
+  const nlohmann::json world = Json({"world", "show", "x"});
   EXPECT_EQ(world["history_seconds"], 2);
   EXPECT_NEAR(world["oldest_tick"].get<double>(), 80, 2);
   EXPECT_EQ(world["stored"], false);
-  EXPECT_EQ(Json({"world", "get", "w"})["stored"], true);
+  EXPECT_EQ(Json({"world", "show", "w"})["stored"], true);
 
   for (const std::vector<std::string>& words : std::vector<std::vector<std::string>>{
            {"world", "create", "y", "--history", "61"},

@@ -51,7 +51,7 @@ Status ListActors(const Context& context, const ActorOptions& arguments) {
 }
 
 std::string LoopName(v1::Loop loop) {
-  return loop == v1::LOOP_ONCE ? "once" : loop == v1::LOOP_PING_PONG ? "ping-pong" : "repeat";
+  return loop == v1::LOOP_ONCE ? "once" : loop == v1::LOOP_PING_PONG ? "ping_pong" : "repeat";
 }
 
 std::string StateOf(const v1::Playback& playback) {

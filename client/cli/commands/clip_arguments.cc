@@ -58,7 +58,7 @@ void NameClip(Command& command, ClipArguments& arguments) {
 
 void NameClipToChange(Command& command, ClipArguments& arguments) {
   NameClip(command, arguments);
-  command.Optional("--if-version V", Name(arguments.expected_version),
+  command.Optional("--expected-version V", Name(arguments.expected_version),
                    "Fail unless the asset is at this version");
 }
 

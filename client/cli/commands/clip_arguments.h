@@ -33,7 +33,7 @@ struct ClipArguments {
 // ASSET and CLIP.
 void NameClip(Command& command, ClipArguments& arguments);
 
-// The same, and --if-version.
+// The same, and --expected-version.
 void NameClipToChange(Command& command, ClipArguments& arguments);
 
 // TRACK, which is [NODE:]CHANNEL or [NODE:]COMPONENT.FIELD. With no node it is the actor itself.

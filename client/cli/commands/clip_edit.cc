@@ -135,8 +135,8 @@ Result<Summary> RemoveTrack(const client::Client& /*client*/, const ClipEditOpti
   return Summary{"Removed the track"};
 }
 
-Result<Summary> SetMode(const client::Client& /*client*/, const ClipEditOptions& arguments,
-                        Request& out) {
+Result<Summary> SetInterpolation(const client::Client& /*client*/, const ClipEditOptions& arguments,
+                                 Request& out) {
   OnTrack(out.add_edits()->mutable_set_interpolation(), arguments)
       .set_interpolation(arguments.mode);
   return Summary{"Set the track's mode"};
@@ -295,9 +295,9 @@ void DeclareSet(Command clip) {
   set.command.Optional("--loop MODE",
                        OptionalChoice(a.loop, {{"once", v1::LOOP_ONCE},
                                                {"repeat", v1::LOOP_REPEAT},
-                                               {"ping-pong", v1::LOOP_PING_PONG},
+                                               {"ping_pong", v1::LOOP_PING_PONG},
                                                {"default", v1::LOOP_UNSPECIFIED}}),
-                       "once, repeat, ping-pong, or default for the mixer's");
+                       "once, repeat, ping_pong, or default for the mixer's");
   set.command.Optional("--additive BOOL",
                        OptionalChoice(a.additive, {{"true", true}, {"false", false}}),
                        "Whether its tracks hold differences");
@@ -334,7 +334,8 @@ void AddClipEditCommands(Command clip) {
   Declare(clip, "add-track", AddTrack, "Add a track with no keys").Track();
   Declare(clip, "remove-track", RemoveTrack, "Remove a track").Track();
   Declared mode =
-      Declare(clip, "set-mode", SetMode, "Set how a track goes from key to key").Track();
+      Declare(clip, "set-interpolation", SetInterpolation, "Set how a track goes from key to key")
+          .Track();
   mode.command.Required("MODE",
                         Choice(mode.arguments.mode, {{"step", v1::INTERPOLATION_STEP},
                                                      {"linear", v1::INTERPOLATION_LINEAR},

@@ -201,8 +201,8 @@ void AddPlayback(Command& command, ClipReadOptions& arguments) {
   command.Optional("--loop MODE",
                    Choice(arguments.loop, {{"once", v1::LOOP_ONCE},
                                            {"repeat", v1::LOOP_REPEAT},
-                                           {"ping-pong", v1::LOOP_PING_PONG}}),
-                   "once, repeat or ping-pong (default: once)");
+                                           {"ping_pong", v1::LOOP_PING_PONG}}),
+                   "once, repeat or ping_pong (default: once)");
 }
 
 void AddRoot(Command clip) {

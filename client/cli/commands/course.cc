@@ -184,7 +184,8 @@ void AddCourseCommand(Command program) {
       "posectl course mannequin --plot course.svg\nposectl course hero --run 4.5 --json");
   CourseOptions& arguments = command.Runs(RunCourse);
   command.Required("ASSET", Name(arguments.asset), "An asset on the daemon that has a motion set");
-  command.Optional("--set NAME", Name(arguments.motion_set), "The motion set (default: the first)");
+  command.Optional("--motion-set NAME", Name(arguments.motion_set),
+                   "The motion set (default: the first)");
   command.Optional("--walk M/S", Number(arguments.paces.walk, 0, 1e4), "(default: 1.3)");
   command.Optional("--run M/S", Number(arguments.paces.run, 0, 1e4), "(default: 3)");
   command.Optional("--side-step M/S", Number(arguments.paces.side_step, 0, 1e4), "(default: 0.6)");

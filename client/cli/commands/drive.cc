@@ -254,8 +254,8 @@ void AddPlay(Command program) {
   command.Optional("--loop MODE",
                    Choice(arguments.loop, {{"once", v1::LOOP_ONCE},
                                            {"repeat", v1::LOOP_REPEAT},
-                                           {"ping-pong", v1::LOOP_PING_PONG}}),
-                   "once, repeat or ping-pong (default: the mixer's, at first repeat)");
+                                           {"ping_pong", v1::LOOP_PING_PONG}}),
+                   "once, repeat or ping_pong (default: the mixer's, at first repeat)");
   command.Optional("--start SECONDS", Number(arguments.start, -kMaxSeconds, kMaxSeconds),
                    "Where in the clip to start");
   command.Switch("--mix", arguments.mix, "Play beside the other clips, and do not replace them");

@@ -74,7 +74,7 @@ void AddFade(Command& command, MatchOptions& arguments) {
 }
 
 void AddSet(Command& command, MatchOptions& arguments) {
-  command.Optional("--set NAME", Name(arguments.motion_set),
+  command.Optional("--motion-set NAME", Name(arguments.motion_set),
                    "The motion set (default: the last that it played, or the first)");
 }
 

@@ -15,7 +15,7 @@ struct ShotOptions {
   std::optional<std::string> recording;
   std::vector<double> from, to, direction;
   std::optional<double> tick;
-  std::optional<double> range;
+  std::optional<double> max_distance;
   double radius = 0;
   uint32_t stream_rate = 0;
   std::vector<uint64_t> ignore;
@@ -37,7 +37,7 @@ v1::Query MakeQuery(const ShotOptions& arguments) {
   write(arguments.from, *ray.mutable_origin());
   write(direction, *ray.mutable_direction());
   ray.set_radius(arguments.radius);
-  if (arguments.range) ray.set_max_distance(*arguments.range);
+  if (arguments.max_distance) ray.set_max_distance(*arguments.max_distance);
   if (arguments.tick) query.set_tick(*arguments.tick);
   query.set_stream_rate(arguments.stream_rate);
   for (const uint64_t id : arguments.ignore) query.mutable_filter()->add_ignore_actors(id);
@@ -85,7 +85,7 @@ void AddShotCommand(Command program) {
   shot.Optional("--direction X,Y,Z", vector(a.direction), "Or the way that it goes");
   shot.Optional("--tick TICK", Number(a.tick, 0, 1e15),
                 "It may have a fraction (default: the last)");
-  shot.Optional("--range METRES", Number(a.range, 0, kFarthest), "(default: no end)");
+  shot.Optional("--max-distance METRES", Number(a.max_distance, 0, kFarthest), "(default: no end)");
   shot.Optional("--radius METRES", Number(a.radius, 0, kFarthest), "Makes it a swept sphere");
   shot.Optional("--stream-rate HZ", Whole(a.stream_rate, 0, 1000),
                 "That of the shooter's stream (default: every tick)");

@@ -48,7 +48,7 @@ Status ListWorlds(const Context& context, const WorldOptions& /*arguments*/) {
   return {};
 }
 
-Status Get(const Context& context, const WorldOptions& arguments) {
+Status Show(const Context& context, const WorldOptions& arguments) {
   const v1::World world = POSED_TRY(GetWorld(Connect(context), arguments.name));
   context.json ? Print(WorldJson(world)) : PrintWorld(world);
   return {};
@@ -120,8 +120,8 @@ void AddWorldCommands(Command program) {
 
   world.Subcommand("list", "List the worlds").Runs(ListWorlds);
 
-  Command get = world.Subcommand("get", "Describe a world");
-  get.Required("NAME", Name(get.Runs(Get).name), "The world");
+  Command show = world.Subcommand("show", "Describe a world");
+  show.Required("NAME", Name(show.Runs(Show).name), "The world");
 
   Command step = world.Subcommand("step", "Advance a stepped world, and print its events",
                                   "posectl world step match --ticks 30");

@@ -160,10 +160,8 @@ Result<Clip> ReadClip(const Yaml& yaml, const Skeleton& skeleton) {
   clip.frame_rate = POSED_TRY(yaml["frame_rate"].Number(GuessFrameRate(clip.tracks)));
   clip.additive = POSED_TRY(yaml["additive"].Flag(false));
   if (yaml["loop"].present()) {
-    clip.loop = POSED_TRY(yaml["loop"].Choice<Loop>({{"once", Loop::kOnce},
-                                                     {"repeat", Loop::kRepeat},
-                                                     {"ping_pong", Loop::kPingPong},
-                                                     {"ping-pong", Loop::kPingPong}}));
+    clip.loop = POSED_TRY(yaml["loop"].Choice<Loop>(
+        {{"once", Loop::kOnce}, {"repeat", Loop::kRepeat}, {"ping_pong", Loop::kPingPong}}));
   }
   POSED_TRY(Within(yaml.place(), Validate(clip)));
   return clip;
