@@ -6,7 +6,7 @@
 
 namespace posed::client {
 
-Result<std::optional<Frame>> FrameJoiner::Add(v1::WatchResponse part) {
+Result<std::optional<WatchFrame>> FrameJoiner::Add(v1::WatchResponse part) {
   const uint64_t due_tick = midway() ? frame_.tick() : part.tick();
   if (part.part() != next_part_ || part.tick() != due_tick) {
     return Fail(ErrorCode::kDataLoss, "part {} of tick {} came in place of part {} of tick {}",
@@ -24,7 +24,7 @@ Result<std::optional<Frame>> FrameJoiner::Add(v1::WatchResponse part) {
     frame_ = std::move(part);
   }
   next_part_ = more ? next_part_ + 1 : 0;
-  if (more) return std::optional<Frame>();
+  if (more) return std::optional<WatchFrame>();
 
   if (Result<void> sound = CheckWhole(); !sound) return Failure(std::move(sound).error());
   last_tick_ = frame_.tick();

@@ -12,7 +12,7 @@ namespace posed::client {
 class FrameJoiner {
  public:
   // The frame that `part` completes, if it does.
-  Result<std::optional<Frame>> Add(v1::WatchResponse part);
+  Result<std::optional<WatchFrame>> Add(v1::WatchResponse part);
 
   // Whether a frame has been started and not completed.
   bool midway() const { return next_part_ > 0; }
@@ -20,7 +20,7 @@ class FrameJoiner {
  private:
   Result<void> CheckWhole() const;
 
-  Frame frame_;
+  WatchFrame frame_;
   uint32_t next_part_ = 0;
   std::optional<uint64_t> last_tick_;  // Of the last whole frame.
   uint64_t end_sequence_ = 0;          // Likewise.

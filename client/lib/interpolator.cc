@@ -134,7 +134,7 @@ Interpolator::Interpolator(Interpolator&& other) noexcept = default;
 Interpolator& Interpolator::operator=(Interpolator&& other) noexcept = default;
 Interpolator::~Interpolator() = default;
 
-void Interpolator::Add(const ReceivedFrame& frame) {
+void Interpolator::Add(const SubscriptionFrame& frame) {
   auto& [history, serial, next_sweep, by_actor] = *tracks_;
   if (frame.new_world) {
     by_actor.clear();

@@ -61,7 +61,7 @@ class Subscription::Stream {
     Open();
   }
 
-  Result<const ReceivedFrame*> Next(Instant deadline) {
+  Result<const SubscriptionFrame*> Next(Instant deadline) {
     while (!failure_) {
       std::erase_if(dropped_, [&](const auto& link) { return link_ && link->done(); });
       if (cancelled_) {
@@ -74,7 +74,7 @@ class Subscription::Stream {
       }
       if (!link_ && Clock::now() >= wake_) Open();
       if (link_) {
-        if (const ReceivedFrame* frame = Handle(link_->Take())) return frame;
+        if (const SubscriptionFrame* frame = Handle(link_->Take())) return frame;
       }
       if (failure_) break;
       if (Clock::now() >= deadline) return nullptr;
@@ -203,7 +203,7 @@ class Subscription::Stream {
   }
 
   // Returns the frame if there is one, and sets `wake_`.
-  const ReceivedFrame* Handle(News news) {
+  const SubscriptionFrame* Handle(News news) {
     if (news.route) connection_->router().Learn(world_, exchange_.route.emplace(*news.route));
     if (news.subscribed && IsSuperseded(*news.subscribed)) {
       Lose(Fail(ErrorCode::kUnavailable, "the daemon at {} has an old epoch", address_).value());
@@ -263,8 +263,8 @@ class Subscription::Stream {
     Acknowledge();  // A smaller window may be full already.
   }
 
-  const ReceivedFrame* Take(RawFrame& raw) {
-    const Result<const ReceivedFrame*> frame = view_.Apply(raw);
+  const SubscriptionFrame* Take(RawFrame& raw) {
+    const Result<const SubscriptionFrame*> frame = view_.Apply(raw);
     if (!frame) {
       End(frame.error());
       return nullptr;
@@ -341,11 +341,11 @@ Subscription::Subscription(Subscription&& other) noexcept = default;
 Subscription& Subscription::operator=(Subscription&& other) noexcept = default;
 Subscription::~Subscription() = default;
 
-Result<const ReceivedFrame*> Subscription::Next() { return stream_->Next(Instant::max()); }
-Result<const ReceivedFrame*> Subscription::Next(std::chrono::nanoseconds timeout) {
+Result<const SubscriptionFrame*> Subscription::Next() { return stream_->Next(Instant::max()); }
+Result<const SubscriptionFrame*> Subscription::Next(std::chrono::nanoseconds timeout) {
   return stream_->Next(After(Clock::now(), timeout));
 }
-Result<const ReceivedFrame*> Subscription::Poll() { return stream_->Next({}); }
+Result<const SubscriptionFrame*> Subscription::Poll() { return stream_->Next({}); }
 std::vector<Actor> Subscription::Actors() const { return stream_->view().Actors(); }
 std::optional<Actor> Subscription::Find(uint64_t id) const { return stream_->view().Find(id); }
 void Subscription::SetInterest(v1::Interest interest) { stream_->SetInterest(std::move(interest)); }

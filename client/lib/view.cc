@@ -28,7 +28,7 @@ ActorChange::Kind KindOf(wire::Change::Kind kind) {
 View::View(std::shared_ptr<PackStore> packs, std::optional<v1::EventCursor> cursor)
     : packs_(std::move(packs)), cursor_(std::move(cursor)) {}
 
-Result<const ReceivedFrame*> View::Apply(RawFrame& raw) {
+Result<const SubscriptionFrame*> View::Apply(RawFrame& raw) {
   const v1::StreamFrame& head = raw.parts.front();
   if (!opening_ && head.tick() <= frame_.tick) {
     return Broken("tick {} came after tick {}", head.tick(), frame_.tick);

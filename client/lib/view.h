@@ -22,7 +22,7 @@ class View {
   void Expect(const v1::Subscribed& subscribed) { opening_ = subscribed; }
 
   // The result lasts until the next call. After a failure the view is of no more use.
-  Result<const ReceivedFrame*> Apply(RawFrame& raw);
+  Result<const SubscriptionFrame*> Apply(RawFrame& raw);
 
   std::vector<Actor> Actors() const;
   std::optional<Actor> Find(uint64_t id) const;
@@ -45,7 +45,7 @@ class View {
   wire::StreamDecoder decoder_;
   std::map<uint32_t, std::shared_ptr<const Rig>> rigs_;  // By schema id.
 
-  ReceivedFrame frame_;
+  SubscriptionFrame frame_;
   std::vector<ActorChange> changes_;
   std::vector<v1::ActorWindows> windows_;
   std::vector<v1::Event> events_;  // It never shrinks, so that their strings are used again.

@@ -22,7 +22,7 @@ class Watcher::Stream {
     if (!ended_) Abandon();
   }
 
-  Result<std::optional<Frame>> Next() {
+  Result<std::optional<WatchFrame>> Next() {
     while (!ended_) {
       v1::WatchResponse part;
       if (cancelled_) {
@@ -32,7 +32,7 @@ class Watcher::Stream {
       } else {
         if (!std::exchange(begun_, true)) Learn();
         bytes_received_ += part.ByteSizeLong();
-        Result<std::optional<Frame>> frame = joiner_.Add(std::move(part));
+        Result<std::optional<WatchFrame>> frame = joiner_.Add(std::move(part));
         if (!frame) {
           failure_.emplace(std::move(frame).error());
           Abandon();
@@ -42,7 +42,7 @@ class Watcher::Stream {
       }
     }
     if (failure_) return *failure_;
-    return std::optional<Frame>();
+    return std::optional<WatchFrame>();
   }
 
   void Cancel() {
@@ -125,7 +125,7 @@ Watcher::Watcher(Watcher&& other) noexcept = default;
 Watcher& Watcher::operator=(Watcher&& other) noexcept = default;
 Watcher::~Watcher() = default;
 
-Result<std::optional<Frame>> Watcher::Next() { return stream_->Next(); }
+Result<std::optional<WatchFrame>> Watcher::Next() { return stream_->Next(); }
 void Watcher::Cancel() { stream_->Cancel(); }
 uint64_t Watcher::bytes_received() const { return stream_->bytes_received(); }
 

@@ -55,7 +55,7 @@ TEST_F(Player, WatchesOnlyWhomItSees) {
     client::Watcher watcher = As(grant).Watch(Text("world: 'w' $", actors));
     NextFrame(watcher);
     Step();
-    const client::Frame frame = NextFrame(watcher);
+    const client::WatchFrame frame = NextFrame(watcher);
     Ids posed;
     Ids eventful;
     for (const auto& each : frame.actors()) posed.insert(each.actor().id());

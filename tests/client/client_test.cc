@@ -38,7 +38,7 @@ TEST(FrameJoiner, JoinsPartsIntoOneFrame) {
   FrameJoiner joiner;
   EXPECT_FALSE(Must(joiner.Add(Part(5, 0, true, {1, 2}))));
   EXPECT_TRUE(joiner.midway());
-  const Frame frame = Must(joiner.Add(Part(5, 1, false, {7}))).value();
+  const WatchFrame frame = Must(joiner.Add(Part(5, 1, false, {7}))).value();
   EXPECT_EQ(frame.SerializeAsString(), Part(5, 0, false, {1, 2, 7}).SerializeAsString());
   EXPECT_EQ(Must(joiner.Add(Part(9, 0, false, {}))).value().tick(), 9);
 }
@@ -68,7 +68,7 @@ v1::WatchResponse WithEvents(v1::WatchResponse part, uint64_t first, uint64_t en
 TEST(FrameJoiner, JoinsEventsAcrossParts) {
   FrameJoiner joiner;
   Must(joiner.Add(WithEvents(Part(5, 0, true, {1}), 3, 9, {3, 4})));
-  const Frame frame = Must(joiner.Add(WithEvents(Part(5, 1, false, {}), 3, 9, {8}))).value();
+  const WatchFrame frame = Must(joiner.Add(WithEvents(Part(5, 1, false, {}), 3, 9, {8}))).value();
   EXPECT_EQ(frame.SerializeAsString(),
             WithEvents(Part(5, 0, false, {1}), 3, 9, {3, 4, 8}).SerializeAsString());
 }

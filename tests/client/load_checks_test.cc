@@ -127,7 +127,7 @@ TEST_F(PoseAuditTest, ALateReaderFindsThePanelOfItsOwnTick) {
 TEST(CheckFrame, FindsEachKindOfDamage) {
   v1::Skeleton skeleton;
   skeleton.add_joints();
-  client::Frame frame;
+  client::WatchFrame frame;
   v1::ActorFrame& entry = *frame.add_actors();
   entry.mutable_actor()->set_id(1);
   v1::Pose& pose = *entry.mutable_pose();

@@ -9,18 +9,18 @@ namespace posed::test {
 // Only a test that is going to fail waits this long.
 inline constexpr std::chrono::seconds kPatience{120};
 
-inline const client::ReceivedFrame& NextFrame(client::Subscription& subscription) {
-  const client::ReceivedFrame* frame = Must(subscription.Next(kPatience));
+inline const client::SubscriptionFrame& NextFrame(client::Subscription& subscription) {
+  const client::SubscriptionFrame* frame = Must(subscription.Next(kPatience));
   if (frame == nullptr) throw std::runtime_error("no frame came");
   return *frame;
 }
 
 // Takes frames up to that of `tick`, and shows each to `each`.
-inline const client::ReceivedFrame& CatchUp(
+inline const client::SubscriptionFrame& CatchUp(
     client::Subscription& subscription, uint64_t tick,
-    const std::function<void(const client::ReceivedFrame&)>& each = {}) {
+    const std::function<void(const client::SubscriptionFrame&)>& each = {}) {
   while (true) {
-    const client::ReceivedFrame& frame = NextFrame(subscription);
+    const client::SubscriptionFrame& frame = NextFrame(subscription);
     if (each) each(frame);
     if (frame.tick >= tick) return frame;
   }

@@ -70,8 +70,8 @@ std::string EmptyFrame(int tick, const std::string& more = "") {
 class Replay {
  public:
   // Returns the last whole frame, if any.
-  client::Result<const client::ReceivedFrame*> Feed(const std::vector<std::string>& messages) {
-    client::Result<const client::ReceivedFrame*> frame = nullptr;
+  client::Result<const client::SubscriptionFrame*> Feed(const std::vector<std::string>& messages) {
+    client::Result<const client::SubscriptionFrame*> frame = nullptr;
     for (const std::string& text : messages) {
       v1::SubscribeResponse message = Text(text);
       if (const auto added = inbox_.Add(message, {}); !added) return client::Failure(added.error());

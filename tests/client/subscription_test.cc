@@ -9,15 +9,15 @@
 namespace posed::test {
 namespace {
 
-using client::ReceivedFrame;
 using client::Subscription;
+using client::SubscriptionFrame;
 using std::chrono::milliseconds;
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 using Lines = std::vector<std::string>;
 
 // All but updates.
-Lines Comings(const ReceivedFrame& frame) {
+Lines Comings(const SubscriptionFrame& frame) {
   constexpr std::array kKinds = {"entered", "updated", "despawned", "out", "disconnected"};
   Lines lines;
   for (const client::ActorChange& change : frame.changes) {
@@ -51,7 +51,7 @@ class Subscribing : public DaemonTest {
   // Returns how many frames that took.
   int Hear(Subscription& subscription, uint64_t tick) {
     int frames = 0;
-    CatchUp(subscription, tick, [&](const ReceivedFrame& frame) {
+    CatchUp(subscription, tick, [&](const SubscriptionFrame& frame) {
       ++frames;
       reopened_ += frame.reopened ? 1 : 0;
       EXPECT_FALSE(frame.new_world || frame.events_lost != 0);
@@ -63,7 +63,7 @@ class Subscribing : public DaemonTest {
   void ExpectEveryEventOnce(uint64_t tick) {
     Lines all;
     for (uint64_t seen = 0; seen < tick;) {
-      const client::Frame frame = Must(witness_->Next()).value();
+      const client::WatchFrame frame = Must(witness_->Next()).value();
       for (const v1::Event& event : frame.events()) all.push_back(event.ShortDebugString());
       seen = frame.tick();
     }
@@ -80,7 +80,7 @@ TEST_F(Subscribing, AFrameTellsWhoCameAndWentAndWhatIsOpen) {
   Step(3);
   const auto before = std::chrono::steady_clock::now();
   Subscription subscription = client_.Subscribe(Text("world: 'w' interest { all: true }"));
-  const ReceivedFrame& first = NextFrame(subscription);
+  const SubscriptionFrame& first = NextFrame(subscription);
   EXPECT_EQ(first.tick, 3);
   EXPECT_DOUBLE_EQ(first.time, 0.3);
   EXPECT_GT(first.arrival, before);
@@ -98,7 +98,7 @@ TEST_F(Subscribing, AFrameTellsWhoCameAndWentAndWhatIsOpen) {
   Must(Do(1, "spawn { asset: 'arm' tags: 'red' }"));
   Must(Do(2, "despawn {}"));
   Step();
-  const ReceivedFrame* second = nullptr;
+  const SubscriptionFrame* second = nullptr;
   Await([&] { return (second = Must(subscription.Poll())) != nullptr; });
   EXPECT_THAT(Comings(*second), ElementsAre("1 despawned", "1 entered", "2 despawned"));
   EXPECT_FALSE(subscription.Find(2));
@@ -182,7 +182,7 @@ TEST_F(Subscribing, EventsBeyondTheBacklogAreCounted) {
   const uint64_t cursor = subscription.cursor()->sequence();
   subscription.Reconnect();
   for (uint64_t tick = 0; tick < 353;) tick = Step(static_cast<int>(353 - tick));
-  const ReceivedFrame& frame = NextFrame(subscription);
+  const SubscriptionFrame& frame = NextFrame(subscription);
   EXPECT_EQ(frame.tick, 353);
   EXPECT_EQ(frame.first_sequence, cursor);
   EXPECT_GT(frame.events_lost, 35 * 2000 - 65'536);
@@ -212,7 +212,7 @@ TEST_F(Subscribing, ItOutlastsARestartAndSaysThatTheWorldIsAnother) {
   client_ = client::Client(daemon_.address());
   Populate();
   Step(2);
-  const ReceivedFrame& frame = NextFrame(subscription);
+  const SubscriptionFrame& frame = NextFrame(subscription);
   EXPECT_TRUE(frame.reopened && frame.new_world);
   EXPECT_THAT(Comings(frame),
               ElementsAre("1 disconnected", "2 disconnected", "1 entered", "2 entered"));
@@ -257,7 +257,7 @@ TEST_F(Subscribing, AClockedWorldsTimeRunsOnAheadOfRenderTime) {
   Subscription subscription = client_.Subscribe(Text("world: 'live'"), {.render_delay = 0.01});
   double last = 0;
   for (int frames = 0; frames < 15 || !subscription.status().round_trip; ++frames) {
-    const ReceivedFrame& frame = NextFrame(subscription);
+    const SubscriptionFrame& frame = NextFrame(subscription);
     EXPECT_THAT(frame.changes, IsEmpty());
     EXPECT_GE(subscription.ServerTime(), std::max(last, frame.time));
     last = subscription.ServerTime();

@@ -12,7 +12,7 @@ class Relayed : public ClusterTest {
   std::string FrameAt(const Node& node) const {
     client::Watcher watcher = node.client.Watch(Text("world: 'w'"));
     const uint64_t tick = Must(owner_.client.GetWorld(Text("name: 'w'"))).world().tick();
-    client::Frame frame = NextFrame(watcher);
+    client::WatchFrame frame = NextFrame(watcher);
     while (frame.tick() < tick) frame = NextFrame(watcher);
     std::string poses;
     for (const v1::ActorFrame& actor : frame.actors()) {

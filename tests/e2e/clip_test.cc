@@ -393,7 +393,7 @@ TEST_F(Clips, AStreamFlowsUnchangedThroughManyEdits) {
   });
   for (int ticks = 1; ticks <= 50 || edits < 50; ++ticks) {
     Step();
-    const client::Frame frame = Must(watcher.Next()).value();
+    const client::WatchFrame frame = Must(watcher.Next()).value();
     ASSERT_EQ(frame.tick(), first + ticks);
     // A metre a tick, in a loop of ten.
     ASSERT_NEAR(std::remainder(frame.actors(0).pose().local(0) - start - ticks, 10), 0, 0.01);

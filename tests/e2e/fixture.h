@@ -52,7 +52,9 @@ std::vector<double> OfJoint(const Array& numbers, int joint, int width = 12) {
   return {all.begin() + joint * width, all.begin() + (joint + 1) * width};
 }
 
-inline client::Frame NextFrame(client::Watcher& watcher) { return Must(watcher.Next()).value(); }
+inline client::WatchFrame NextFrame(client::Watcher& watcher) {
+  return Must(watcher.Next()).value();
+}
 
 // A glTF of three joints, whose clip "bend" takes 1 s and "sway" 0.75 s. "sway" moves the root from
 // the origin to (3, 0, 0). Its keys lie in leg.bin, behind `mesh_bytes` that nothing reads.

@@ -25,7 +25,7 @@ void ExpectMessage(const Message& got, const Text& text) {
 // The events of states and one-shots, up to `tick`.
 std::vector<std::string> Story(client::Watcher& watcher, uint64_t tick) {
   std::vector<std::string> story;
-  for (client::Frame frame; frame.tick() < tick;) {
+  for (client::WatchFrame frame; frame.tick() < tick;) {
     frame = Must(watcher.Next()).value();
     for (const v1::Event& event : frame.events()) {
       const std::string state = event.machine() + ":" + event.state();
@@ -208,7 +208,7 @@ TEST_F(Machines, AClientThatJoinsInAFadeGetsTheSamePoseAndNoOldMarkers) {
   Step(10);
   batch_.LoopClip(1, "slide").set_fade(1);
   Run(5);
-  client::Frame seen;
+  client::WatchFrame seen;
   int markers = 0;
   while (seen.tick() < 15) {
     seen = Must(early.Next()).value();
@@ -217,7 +217,7 @@ TEST_F(Machines, AClientThatJoinsInAFadeGetsTheSamePoseAndNoOldMarkers) {
   EXPECT_EQ(markers, 1);
 
   client::Watcher late = client_.Watch(Text("world: 'w'"));
-  const client::Frame first = Must(late.Next()).value();
+  const client::WatchFrame first = Must(late.Next()).value();
   EXPECT_EQ(first.tick(), 15);
   EXPECT_THAT(first.events(), IsEmpty());
   const v1::Pose& pose = first.actors().at(0).pose();
@@ -232,7 +232,7 @@ TEST(DemoGraph, IsKeptBusyButForActor1AndOutlivesItsWorld) {
   client::Watcher watcher = client.Watch(Text("world: 'demo' spaces: SPACE_LOCAL rate: 10"));
   std::set<std::string> awaited{"jump", "attack", "wave"};
   while (!awaited.empty()) {
-    const client::Frame frame = Must(watcher.Next()).value();
+    const client::WatchFrame frame = Must(watcher.Next()).value();
     ASSERT_LT(frame.tick(), 3600);
     for (const v1::Event& event : frame.events()) {
       if (awaited.erase(event.state()) > 0) {

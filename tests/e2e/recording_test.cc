@@ -175,14 +175,14 @@ TEST_F(Recording, ASubscriberFollowsASeekAndGetsTheRecordedEvents) {
   EXPECT_EQ(NextFrame(subscription).tick, 100);
 
   Must(Control("seek: 20"));
-  const client::ReceivedFrame& sought = NextFrame(subscription);
+  const client::SubscriptionFrame& sought = NextFrame(subscription);
   EXPECT_EQ(sought.tick, 20);
   EXPECT_TRUE(sought.new_world);
   EXPECT_EQ(subscription.Actors().size(), 6);
 
   Must(Control("paused: false speed: 10"));
   std::vector<std::string> replayed;
-  CatchUp(subscription, 120, [&](const client::ReceivedFrame& frame) {
+  CatchUp(subscription, 120, [&](const client::SubscriptionFrame& frame) {
     for (const v1::Event& event : frame.events) replayed.push_back(event.ShortDebugString());
   });
   EXPECT_EQ(replayed, recorded);

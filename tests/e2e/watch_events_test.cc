@@ -15,17 +15,17 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
 // The frames up to the first that is at `tick` or later.
-std::vector<client::Frame> FramesUntil(client::Watcher& watcher, uint64_t tick) {
-  std::vector<client::Frame> frames{NextFrame(watcher)};
+std::vector<client::WatchFrame> FramesUntil(client::Watcher& watcher, uint64_t tick) {
+  std::vector<client::WatchFrame> frames{NextFrame(watcher)};
   while (frames.back().tick() < tick) frames.push_back(NextFrame(watcher));
   return frames;
 }
 
 // Each as "tick:actor:what".
-std::vector<std::string> EventsOf(const std::vector<client::Frame>& frames) {
+std::vector<std::string> EventsOf(const std::vector<client::WatchFrame>& frames) {
   constexpr std::string_view kKinds[] = {"?", "step", "open", "close", "loop", "end", "skip"};
   std::vector<std::string> events;
-  for (const client::Frame& frame : frames) {
+  for (const client::WatchFrame& frame : frames) {
     for (const v1::Event& event : frame.events()) {
       events.push_back(fmt::format("{}:{}:{}", event.tick(), event.actor(), kKinds[event.kind()]));
     }
@@ -34,7 +34,7 @@ std::vector<std::string> EventsOf(const std::vector<client::Frame>& frames) {
 }
 
 // Each as "index=value".
-std::vector<std::string> FieldsOf(const client::Frame& frame) {
+std::vector<std::string> FieldsOf(const client::WatchFrame& frame) {
   std::vector<std::string> fields;
   for (const v1::FieldValue& entry : frame.actors(0).fields()) {
     fields.push_back(fmt::format("{}={}", entry.field(), entry.value().ShortDebugString()));
@@ -85,17 +85,17 @@ class Walker : public DaemonTest {
     return exit.code == 0 ? exit.out : fmt::format("exit {}: {}", exit.code, exit.err);
   }
 
-  client::Frame first_;
+  client::WatchFrame first_;
 };
 
 TEST_F(Walker, EventsComeOnceAndInOrderAcrossSkippedFrames) {
   client::Watcher watcher = Watch("rate: 2");
-  std::vector<client::Frame> frames;
+  std::vector<client::WatchFrame> frames;
   for (int i = 0; i < 4; ++i) frames.push_back(FramesUntil(watcher, Step(5)).at(0));
   EXPECT_THAT(EventsOf(frames), ElementsAre("2:1:step", "4:1:open", "8:1:close", "10:1:loop",
                                             "12:1:step", "14:1:open", "18:1:close", "20:1:loop"));
   uint64_t next = 1;
-  for (const client::Frame& frame : frames) {
+  for (const client::WatchFrame& frame : frames) {
     EXPECT_EQ(frame.first_sequence(), next);
     for (const v1::Event& event : frame.events()) EXPECT_EQ(event.sequence(), next++);
     EXPECT_EQ(frame.end_sequence(), next);
@@ -107,7 +107,7 @@ TEST_F(Walker, AFilteredStreamHasOnlyItsActorsEventsAndTheWholeRange) {
   Must(Do(2, "spawn { asset: 'rig' }"));
   Must(Do(2, "play { clip: 'walk' }"));
   client::Watcher watcher = Watch("actors: 2");
-  const std::vector<client::Frame> frames = FramesUntil(watcher, Step(5));
+  const std::vector<client::WatchFrame> frames = FramesUntil(watcher, Step(5));
   EXPECT_THAT(EventsOf(frames), ElementsAre("2:2:step", "4:2:open"));
   EXPECT_EQ(frames.front().first_sequence(), 1);
   EXPECT_EQ(frames.back().end_sequence(), 5);
@@ -118,7 +118,7 @@ TEST_F(Walker, ADespawnedActorsWindowStillCloses) {
   Step(5);
   client::Watcher watcher = Watch("actors: 1");
   Must(Do(1, "despawn {}"));
-  const std::vector<client::Frame> frames = FramesUntil(watcher, Step());
+  const std::vector<client::WatchFrame> frames = FramesUntil(watcher, Step());
   ASSERT_THAT(EventsOf(frames), ElementsAre("6:1:close"));
   EXPECT_TRUE(frames.back().events(0).interrupted());
 }
@@ -133,7 +133,7 @@ TEST_F(Walker, EventsTooManyForOneMessageAreJoined) {
   }
   Must(client_.Apply("w", batch));
   client::Watcher watcher = Watch();
-  const client::Frame frame = FramesUntil(watcher, Step()).back();
+  const client::WatchFrame frame = FramesUntil(watcher, Step()).back();
   EXPECT_GT(frame.ByteSizeLong(), 1 << 20);
   EXPECT_EQ(frame.actors_size(), kActors);
   ASSERT_EQ(frame.events_size(), kActors * 60);
@@ -201,7 +201,7 @@ TEST_F(Walker, ATinyLoopAtAHugeSpeedIsOneEventATick) {
                                events { time: 0.0005 payload { integer: 1 } })")));
   Must(Do(1, "switch_to { clip: 'tiny' speed: 1000 }"));
   client::Watcher watcher = Watch();
-  const std::vector<client::Frame> frames = FramesUntil(watcher, Step(2));
+  const std::vector<client::WatchFrame> frames = FramesUntil(watcher, Step(2));
   ASSERT_THAT(EventsOf(frames), ElementsAre("1:1:skip", "2:1:skip"));
   // 100 s of playback make 100,000 passes, each with a marker and an end.
   EXPECT_EQ(frames.back().events().rbegin()->skipped(), 200'000);

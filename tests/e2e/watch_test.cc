@@ -11,7 +11,7 @@ namespace posed::test {
 namespace {
 
 // Reads on to the end of the stream, and gives how it ended.
-client::Result<std::optional<client::Frame>> EndOf(client::Watcher& watcher) {
+client::Result<std::optional<client::WatchFrame>> EndOf(client::Watcher& watcher) {
   while (true) {
     auto next = watcher.Next();
     if (!next || !next->has_value()) return next;
@@ -51,7 +51,7 @@ class CrossFade : public DaemonTest {
 
     for (uint64_t tick = 0; tick < switched || tick < switched + kFadeTicks + 10;) {
       if (stepped) Step();
-      const client::Frame frame = NextFrame(watcher);
+      const client::WatchFrame frame = NextFrame(watcher);
       if (stepped) {
         ASSERT_EQ(frame.tick(), tick + 1);
       }
@@ -120,7 +120,7 @@ TEST_F(Watch, SendsOnlyTheActorsAndSpacesAskedFor) {
   Must(Do(3, "place { placement { position { x: 7 } } }"));
   Step();
   client::Watcher watcher = client_.Watch(Text("world: 'w' actors: [9, 3] spaces: SPACE_WORLD"));
-  const client::Frame frame = NextFrame(watcher);
+  const client::WatchFrame frame = NextFrame(watcher);
   ASSERT_EQ(frame.actors_size(), 1);
   const v1::Pose& pose = frame.actors(0).pose();
   EXPECT_THAT(OfJoint(pose.world(), 2), Numbers({1, 0, 0, 0, 1, 0, 0, 0, 1, 7, 2, 0}));
@@ -130,7 +130,7 @@ TEST_F(Watch, SendsOnlyTheActorsAndSpacesAskedFor) {
   Must(Do(3, "despawn {}"));
   Must(Do(9, "spawn { asset: 'arm' }"));
   Step();
-  const client::Frame later = NextFrame(watcher);
+  const client::WatchFrame later = NextFrame(watcher);
   ASSERT_EQ(later.actors_size(), 1);
   EXPECT_EQ(later.actors(0).actor().id(), 9);
 }

@@ -80,7 +80,8 @@ class Onlooker {
 
   // Takes a frame, if one comes soon.
   void Read() {
-    const client::ReceivedFrame* frame = Must(subscription_.Next(std::chrono::milliseconds(20)));
+    const client::SubscriptionFrame* frame =
+        Must(subscription_.Next(std::chrono::milliseconds(20)));
     if (frame == nullptr) return;
     Require(!frame->new_world, "the world came back as another");
     Require(frame->tick >= tick_, "tick {} came after {}", frame->tick, tick_.load());
@@ -102,7 +103,7 @@ class Onlooker {
     client::Subscription again = client::Client(address).Subscribe(
         Text("world: '$' interest { all: true } resume { world_id: $ sequence: $ }", world,
              cursor_.world_id(), next > kEvents ? next - kEvents : 1));
-    const client::ReceivedFrame& frame = NextFrame(again);
+    const client::SubscriptionFrame& frame = NextFrame(again);
     Require(!frame.new_world && frame.end_sequence >= next, "events were taken back");
     for (const v1::Event& event : frame.events) ledger_.Add(event);
     return std::ranges::count_if(frame.events, [&](const auto& e) { return e.sequence() < next; });

@@ -268,8 +268,8 @@ TEST_F(Worlds, AnActorKeepsAnAssetThatIsReplacedByAnotherRigOrDeleted) {
 TEST(Demo, HasACrowdThatMovesByTheClock) {
   const Daemon daemon({"--demo"});
   client::Watcher watcher = client::Client(daemon.address()).Watch(Text("world: 'demo'"));
-  const client::Frame first = Must(watcher.Next()).value();
-  const client::Frame second = Must(watcher.Next()).value();
+  const client::WatchFrame first = Must(watcher.Next()).value();
+  const client::WatchFrame second = Must(watcher.Next()).value();
   EXPECT_GT(second.tick(), first.tick());
   ASSERT_GT(first.actors_size(), 1);
   EXPECT_EQ(first.actors(0).actor().asset(), "mannequin");

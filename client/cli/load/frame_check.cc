@@ -35,7 +35,7 @@ Status CheckPose(const v1::Pose& pose, const v1::Skeleton& skeleton) {
 
 }  // namespace
 
-Status CheckFrame(const client::Frame& frame, uint32_t actors, const v1::Skeleton& skeleton) {
+Status CheckFrame(const client::WatchFrame& frame, uint32_t actors, const v1::Skeleton& skeleton) {
   if (frame.actors_size() != int64_t{actors}) {
     return Invalid("tick {} has {} actors, and not {}", frame.tick(), frame.actors_size(), actors);
   }

@@ -10,6 +10,6 @@ namespace posed::cli {
 
 // Whether a frame in SPACE_LOCAL holds the actors from 1 to `actors`, each with a sound pose of
 // `skeleton`. The watcher has already checked the order of parts and ticks.
-Status CheckFrame(const client::Frame& frame, uint32_t actors, const v1::Skeleton& skeleton);
+Status CheckFrame(const client::WatchFrame& frame, uint32_t actors, const v1::Skeleton& skeleton);
 
 }  // namespace posed::cli

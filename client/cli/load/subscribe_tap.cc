@@ -58,9 +58,9 @@ class SubscribeTap final : public Tap {
         subscription_(Open(client)) {}
 
   client::Result<void> Next(Delivery& delivery) override {
-    const client::Result<const client::ReceivedFrame*> next = subscription_.Next();
+    const client::Result<const client::SubscriptionFrame*> next = subscription_.Next();
     if (!next) return tl::unexpected(next.error());
-    const client::ReceivedFrame& frame = **next;
+    const client::SubscriptionFrame& frame = **next;
     delivery.stamp = {frame.tick, Clock::now()};
     delivery.bytes = frame.bytes;
     delivery.reopened = frame.reopened;
@@ -116,7 +116,7 @@ class SubscribeTap final : public Tap {
     return x * x + z * z < near * near ? Sighting::Kind::kNear : Sighting::Kind::kFar;
   }
 
-  Status ReadPoses(const client::ReceivedFrame& frame, Delivery& delivery) {
+  Status ReadPoses(const client::SubscriptionFrame& frame, Delivery& delivery) {
     using Kind = client::ActorChange::Kind;
     delivery.poses = delivery.unevaluated = 0;
     delivery.sightings.clear();

@@ -19,7 +19,7 @@ class WatchTap final : public Tap {
 
   client::Result<void> Next(Delivery& delivery) override {
     const uint64_t bytes_before = watcher_.bytes_received();
-    const client::Result<std::optional<client::Frame>> next = watcher_.Next();
+    const client::Result<std::optional<client::WatchFrame>> next = watcher_.Next();
     const Clock::time_point now = Clock::now();
     if (!next) return tl::unexpected(next.error());
     if (!next->has_value()) {
@@ -27,7 +27,7 @@ class WatchTap final : public Tap {
           client::Error{client::ErrorCode::kCancelled, "the daemon ended the stream"});
     }
 
-    const client::Frame& frame = **next;
+    const client::WatchFrame& frame = **next;
     delivery = {.stamp = {frame.tick(), now}, .bytes = watcher_.bytes_received() - bytes_before};
     delivery.poses = frame.actors_size();
     delivery.sound = CheckFrame(frame, plan_.actors, stage_.skeleton());

@@ -66,7 +66,7 @@ void Witness::Watch(const std::stop_token& stop) {
     client::Watcher watcher = client.Watch(request);
     const std::stop_callback cancel(stop, [&] { watcher.Cancel(); });
     for (auto next = watcher.Next(); next && next->has_value(); next = watcher.Next()) {
-      client::Frame& frame = **next;
+      client::WatchFrame& frame = **next;
       tick = frame.tick();
       for (const v1::Event& event : frame.events()) events_.Add({event.sequence(), event.actor()});
       for (v1::ActorFrame& entry : *frame.mutable_actors()) {

@@ -24,8 +24,8 @@ Feed::State Feed::Take(News& news) {
 }
 
 Status Feed::Read() {
-  while (std::optional<client::Frame> next = POSED_TRY(Answer(watcher_.Next()))) {
-    auto frame = std::make_shared<const client::Frame>(*std::move(next));
+  while (std::optional<client::WatchFrame> next = POSED_TRY(Answer(watcher_.Next()))) {
+    auto frame = std::make_shared<const client::WatchFrame>(*std::move(next));
     const std::lock_guard lock(mutex_);
     if (state_.frames++ == 0) state_.first_tick = frame->tick();
     state_.poses += frame->actors_size();

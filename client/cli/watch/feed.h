@@ -24,7 +24,7 @@ class Feed {
     uint64_t events = 0;
     uint64_t events_lost = 0;
     uint64_t first_tick = 0;
-    std::shared_ptr<const client::Frame> latest;  // Null until a frame has come.
+    std::shared_ptr<const client::WatchFrame> latest;  // Null until a frame has come.
     std::optional<Status> end;
   };
 

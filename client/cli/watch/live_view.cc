@@ -50,7 +50,7 @@ std::string Centred(std::string_view text, int columns) {
 LiveView::LiveView(client::Client client, std::string world, int most_actors)
     : client_(std::move(client)), world_(std::move(world)), most_actors_(most_actors) {}
 
-std::vector<std::string> LiveView::Render(const client::Frame& frame,
+std::vector<std::string> LiveView::Render(const client::WatchFrame& frame,
                                           std::span<const std::string> news,
                                           std::string_view status, TerminalSize size) {
   if (Clock::now() > labels_expire_) {

@@ -22,8 +22,9 @@ class LiveView {
   LiveView(client::Client client, std::string world, int most_actors);
 
   // A line for each row of the terminal. `frame` is in SPACE_MODEL.
-  std::vector<std::string> Render(const client::Frame& frame, std::span<const std::string> news,
-                                  std::string_view status, TerminalSize size);
+  std::vector<std::string> Render(const client::WatchFrame& frame,
+                                  std::span<const std::string> news, std::string_view status,
+                                  TerminalSize size);
 
  private:
   Figure& FigureOf(const v1::Actor& actor);

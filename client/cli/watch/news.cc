@@ -10,7 +10,7 @@
 
 namespace posed::cli {
 
-void News::Add(const client::Frame& frame) {
+void News::Add(const client::WatchFrame& frame) {
   for (const v1::Event& event : frame.events()) Push(event);
   for (const v1::ActorFrame& entry : frame.actors()) {
     for (const v1::OpenWindow& window : entry.open_windows()) {

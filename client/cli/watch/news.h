@@ -33,7 +33,7 @@ class News {
   static constexpr size_t kMaxItems = 10'000;
 
   // Past the limit, these drop the oldest.
-  void Add(const client::Frame& frame);
+  void Add(const client::WatchFrame& frame);
   void Add(News later);
 
   const std::deque<Item>& items() const { return items_; }

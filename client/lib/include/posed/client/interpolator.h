@@ -19,7 +19,7 @@ class Interpolator {
   ~Interpolator();
 
   // Takes every frame, before the next is asked for. It makes no poses.
-  void Add(const ReceivedFrame& frame);
+  void Add(const SubscriptionFrame& frame);
 
   // The ids of those that Sample finds at `time`, in order.
   std::vector<uint64_t> ActorsAt(double time) const;

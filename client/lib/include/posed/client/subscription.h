@@ -46,7 +46,7 @@ struct ActorChange {
 };
 
 // One whole frame. It lasts until its subscription is next asked for one.
-struct ReceivedFrame {
+struct SubscriptionFrame {
   uint64_t tick = 0;
   double time = 0;                                  // Seconds of world time.
   std::chrono::steady_clock::time_point arrival{};  // Of its last part, however late it is taken.
@@ -95,9 +95,9 @@ class Subscription {
 
   // The next frame: whenever it comes, or else null after `timeout`, or else null at once. An error
   // is final, and every later call gives it again. After Cancel it is kCancelled.
-  Result<const ReceivedFrame*> Next();
-  Result<const ReceivedFrame*> Next(std::chrono::nanoseconds timeout);
-  Result<const ReceivedFrame*> Poll();
+  Result<const SubscriptionFrame*> Next();
+  Result<const SubscriptionFrame*> Next(std::chrono::nanoseconds timeout);
+  Result<const SubscriptionFrame*> Poll();
 
   // Who is in view as of the last frame, in order of id.
   std::vector<Actor> Actors() const;

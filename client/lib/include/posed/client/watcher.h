@@ -13,7 +13,7 @@ class Connection;
 
 // Every watched actor at one tick, and their events since the frame before, however many messages
 // they came in.
-using Frame = v1::WatchResponse;
+using WatchFrame = v1::WatchResponse;
 
 // A stream of frames, from Client::Watch. It may outlive its client, and ends when destroyed.
 class Watcher {
@@ -26,7 +26,7 @@ class Watcher {
   // Parts, ticks, actors or ranges of events that are missing or out of order end the stream with
   // kDataLoss. Once the stream has ended, every call gives the same answer. One thread at a time
   // may call this.
-  Result<std::optional<Frame>> Next();
+  Result<std::optional<WatchFrame>> Next();
 
   // Ends the stream, and wakes Next. Any thread may call this.
   void Cancel();
