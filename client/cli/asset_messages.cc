@@ -58,7 +58,7 @@ Status SendAsset(const client::Client& client, const std::string& name, const So
   if (!source.graph) return {};
   v1::PutGraphRequest put;
   put.set_asset(name);
-  put.set_file(ToUtf8(source.graph->file));
+  put.set_file_name(ToUtf8(source.graph->file));
   put.set_document(source.graph->document);
   POSED_TRY(Answer(client.PutGraph(put)));
   return {};

@@ -93,7 +93,7 @@ class AssetService final : public v1::AssetService::CallbackService {
                     v1::PutGraphResponse* response) override {
     return On(backend_.loader, context, [=, this]() -> Status {
       const auto before = POSED_TRY(assets_.Find(request->asset()));
-      const std::string file = request->file().empty() ? "graph.yaml" : request->file();
+      const std::string file = request->file_name().empty() ? "graph.yaml" : request->file_name();
       POSED_TRY(CheckCount(file.size(), "bytes of file name", kMaxFileNameBytes));
       const auto graph = POSED_TRY(character::ReadGraphDocument(file, request->document()));
       const auto after = POSED_TRY(before->WithGraph(graph, LogProgress(before->name())));

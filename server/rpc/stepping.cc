@@ -72,7 +72,7 @@ Status BeginStep(Call& call, const v1::StepRequest& request, v1::StepResponse& r
   host->Step(std::move(order),
              [&, log = host->events(), done = std::move(done)](const Result<Steps>& steps) {
                if (!steps) return done(Failure(steps.error()));
-               WriteSteps(*steps, *log, !request.omit_root_motion(), response);
+               WriteSteps(*steps, *log, !request.without_root_motion(), response);
                done({});
              });
   return {};

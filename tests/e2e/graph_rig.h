@@ -72,7 +72,7 @@ class GraphRig : public DaemonTest {
   }
 
   client::Result<v1::PutGraphResponse> PutGraph(const char* asset, std::string_view text) const {
-    v1::PutGraphRequest request = Text("asset: '$' file: 'moves.yaml'", asset);
+    v1::PutGraphRequest request = Text("asset: '$' file_name: 'moves.yaml'", asset);
     request.set_document(std::string(text));
     return client_.PutGraph(request);
   }

@@ -81,7 +81,7 @@ TEST_F(Stepping, OneCallCarriesCommandsAndGivesResultsEventsAndRootMotion) {
   EXPECT_THAT(applied.position, Numbers({0.5, 0, 0}));
   EXPECT_THAT(applied.rotation, Numbers({0, 0, 0, 1}));
 
-  EXPECT_EQ(StepWith("omit_root_motion: true").root_motion().actors_size(), 0);
+  EXPECT_EQ(StepWith("without_root_motion: true").root_motion().actors_size(), 0);
 }
 
 TEST_F(Stepping, QueriesSeeTheStepsOwnTicksAndFailOneByOne) {

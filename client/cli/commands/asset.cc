@@ -39,7 +39,7 @@ Status Upload(const Context& context, const AssetOptions& arguments) {
 Status PutGraph(const Context& context, const AssetOptions& arguments) {
   v1::PutGraphRequest request;
   request.set_asset(arguments.name);
-  request.set_file(InputName(arguments.file));
+  request.set_file_name(InputName(arguments.file));
   request.set_document(POSED_TRY(ReadInput(arguments.file)));
   const v1::PutGraphResponse reply = POSED_TRY(Answer(Connect(context).PutGraph(request)));
   for (const std::string& warning : reply.warnings()) PrintWarning(warning);
