@@ -49,14 +49,15 @@ void WriteMachine(const Machine& machine, const MachineRun& run, v1::MachineStat
   transition.set_to(out.state());
   transition.set_elapsed(out.time_in_state());
   transition.set_duration(ToSeconds(machine.transitions[crossing->transition].duration));
-  transition.set_inertialized(crossing->inertialized);
+  transition.set_blend(crossing->inertialized ? v1::TRANSITION_BLEND_INERTIALIZE
+                                              : v1::TRANSITION_BLEND_CROSS_FADE);
 }
 
 void WriteSlot(const Actor& actor, int index, v1::Slot& out) {
   if (actor.stack().slots().empty()) return;
   const Slot& slot = actor.stack().slots()[index];
   out.set_playing(slot.playing());
-  out.set_fade(slot.fader.Coverage());
+  out.set_coverage(slot.fader.Coverage());
   out.set_settling(slot.settling.active());
   out.set_driven(slot.shot == Slot::Shot::kDriven);
   for (const Voice& voice : slot.fader.voices()) WriteVoice(slot.fader, voice, out);
@@ -90,14 +91,14 @@ void WriteChain(const Skeleton& skeleton, const ChainReading& in, v1::IkChainSta
 }
 
 void WritePosture(const Skeleton& skeleton, const Posture& posture, v1::ActorState& out) {
-  for (const Posture::NodeOffset& offset : posture.offsets()) {
-    v1::NodeOffset& message = *out.add_offsets();
-    message.set_node(skeleton.path(offset.joint));
+  for (const Posture::JointOffset& offset : posture.offsets()) {
+    v1::JointOffset& message = *out.add_offsets();
+    message.set_joint(skeleton.path(offset.joint));
     Write(offset.by, *message.mutable_offset());
   }
-  for (const Posture::NodeRotation& rotation : posture.rotations()) {
-    v1::NodeRotation& message = *out.add_rotations();
-    message.set_node(skeleton.path(rotation.joint));
+  for (const Posture::JointRotation& rotation : posture.rotations()) {
+    v1::JointRotation& message = *out.add_rotations();
+    message.set_joint(skeleton.path(rotation.joint));
     Write(rotation.given, *message.mutable_rotation());
     message.set_weight(rotation.weight);
   }

@@ -129,7 +129,7 @@ TEST_F(Offline, BadUsageExitsWith2AndNamesTheCause) {
       {"spawn w 1 lever --at 1,2", "three numbers"},
       {"place w 1", "give --at"},
       {"play w 1 swing --weight 0.5", "needs --mix"},
-      {"play w 1 swing --loop twice", "once, repeat, ping-pong"},
+      {"play w 1 swing --loop twice", "once, repeat, ping_pong"},
       {load + "circus", "choose from: mixer"},
       {load + "mixer --encoding morse", "choose from: float"}};
   for (const auto& [line, complaint] : cases) {
@@ -169,7 +169,7 @@ constexpr std::string_view kLeverYaml = R"(skeleton: swing.bvh
 components: {tip: {lamp: {fields: {level: {type: i32, initial: 7, stepped: true}}}}}
 clips:
   swing: {loop: ping_pong, root_motion: base, windows: {from: 0.5, payload: hit}}
-  lean: {from: swing, additive: {at: frame 1}}
+  lean: {clip: swing, additive: {at: frame 1}}
   smile: face.gltf
 )";
 

@@ -20,10 +20,10 @@ std::string ToText(const v1::BlendState& blend) {
 }
 
 std::string ToText(const v1::TransitionState& transition) {
-  return fmt::format("{} from {} to {}, {} of {} s",
-                     transition.inertialized() ? "settling" : "fading", Quoted(transition.from()),
-                     Quoted(transition.to()), Fixed(transition.elapsed(), 3),
-                     Fixed(transition.duration(), 3));
+  const bool inertialized = transition.blend() == v1::TRANSITION_BLEND_INERTIALIZE;
+  return fmt::format("{} from {} to {}, {} of {} s", inertialized ? "settling" : "fading",
+                     Quoted(transition.from()), Quoted(transition.to()),
+                     Fixed(transition.elapsed(), 3), Fixed(transition.duration(), 3));
 }
 
 // A line for each thing that there is to say of it. `idle` stands in if there is none.
@@ -41,7 +41,8 @@ void PrintSlot(std::string_view title, const v1::Slot& slot, std::string_view id
                                 slot.driven() ? ", driven by the caller" : ""));
   }
   if (lines.empty()) lines.emplace_back(idle);
-  if (slot.fade() > 0 && slot.fade() < 1) lines.push_back("shown at " + Fixed(slot.fade(), 3));
+  if (slot.coverage() > 0 && slot.coverage() < 1)
+    lines.push_back("shown at " + Fixed(slot.coverage(), 3));
   if (slot.settling()) lines.emplace_back("settling after a cut");
   fmt::print("{}: {}\n", title, fmt::join(lines, "\n  "));
 }
@@ -113,15 +114,15 @@ void PrintStack(const v1::ActorState& state) {
 }
 
 void PrintProceduralSteps(const v1::ActorState& state) {
-  Table nodes{"NODE", "CHANGE"};
-  for (const v1::NodeOffset& entry : state.offsets()) {
-    nodes.Add({entry.node(), "moved by " + ToText(entry.offset())});
+  Table joints{"JOINT", "CHANGE"};
+  for (const v1::JointOffset& entry : state.offsets()) {
+    joints.Add({entry.joint(), "moved by " + ToText(entry.offset())});
   }
-  for (const v1::NodeRotation& entry : state.rotations()) {
-    nodes.Add({entry.node(), fmt::format("turned by {} of {}", Short(entry.weight()),
-                                         RotationText(entry.rotation()))});
+  for (const v1::JointRotation& entry : state.rotations()) {
+    joints.Add({entry.joint(), fmt::format("turned by {} of {}", Short(entry.weight()),
+                                           RotationText(entry.rotation()))});
   }
-  PrintSection(nodes);
+  PrintSection(joints);
   PrintChains(state);
   if (state.has_pose_override()) {
     fmt::print("\nA pose override holds {} at weight {}\n",
