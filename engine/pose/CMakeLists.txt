@@ -1,4 +1,5 @@
-set(kernels blend_kernel.cc gap_kernel.cc mix_kernel.cc model_kernel.cc reach_kernel.cc)
+set(kernels blend_kernel.cc gap_kernel.cc local_kernel.cc mix_kernel.cc model_kernel.cc
+            reach_kernel.cc)
 
 posed_library(pose
   SOURCES adjustments.cc evaluator.cc gap.cc mask.cc recipe.cc reversal.cc skinning.cc steps.cc

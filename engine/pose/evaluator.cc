@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
+#include "engine/core/prefetch.h"
 #include "engine/pose/steps.h"
 
 namespace posed {
@@ -12,17 +12,10 @@ namespace {
 using kernels::kBatch;
 using kernels::LocalPose;
 
-void WriteLocal(const Skeleton& skeleton, LocalPose pose, const PoseOutput& output) {
+void WriteLocal(const Skeleton& skeleton, const LocalPose& pose, const PoseOutput& output) {
   const PoseLayout& layout = skeleton.layout();
   const std::span<const Row> rows(pose.rows, layout.rows());
-  if (!output.local.empty()) {
-    kernels::MakeScaled(skeleton, pose);
-    for (int joint = 0; joint < layout.joints(); ++joint) {
-      Transform local = layout.Get(rows, joint);
-      local.rotation *= 1 / std::sqrt(glm::dot(local.rotation, local.rotation));
-      output.local[joint] = local;
-    }
-  }
+  if (!output.local.empty()) kernels::ToLocal(layout, pose, output.local.data());
   for (int curve = 0; curve < static_cast<int>(output.curves.size()); ++curve) {
     output.curves[curve] = layout.GetCurve(rows, curve);
   }
@@ -55,6 +48,9 @@ void Evaluator::EvaluateBatch(std::span<const Recipe> recipes,
   std::array<LocalPose, kBatch> poses;
   bool adjusted = false;
   for (size_t i = 0; i < recipes.size(); ++i) {
+    // A crowd's matrices do not fit the cache, so their memory is fetched while there is other
+    // work.
+    Prefetch<Affine>(outputs[i].model);
     poses[i] = RunSteps(recipes[i], &poses_[i * rows]);
     adjusted |= !recipes[i].adjustments.empty();
   }

@@ -13,8 +13,12 @@ namespace posed::kernels {
 
 // A local pose, in the skeleton's layout. Its rotations may have any length but zero.
 struct LocalPose {
+  static constexpr uint64_t kAllGroups = ~uint64_t{0};
+  static uint64_t BitOf(int group) { return uint64_t{1} << (group % 64); }
+
   Row* rows = nullptr;
   bool scaled = false;  // If not, every scale is 1, and the rows of scales are not filled in.
+  uint64_t moved = kAllGroups;  // A group whose bit is clear has its translations at rest.
 };
 
 // Samples and blends in one pass. See Mix.
@@ -58,11 +62,14 @@ void SolveReaches(const Skeleton& skeleton, std::span<const Reaching> actors);
 // Fills in the scales of a pose that had none.
 void MakeScaled(const Skeleton& skeleton, LocalPose& pose);
 
+// Writes every joint, with a rotation of length 1.
+void ToLocal(const PoseLayout& layout, const LocalPose& pose, Transform* local);
+
 // How many poses ToModel is best given at once.
-inline constexpr int kBatch = 8;
+inline constexpr int kBatch = 16;
 
 // Rows of scratch memory that ToModel needs.
-inline int ScratchRows(const PoseLayout& layout) { return layout.groups() * kRowLanes * 12; }
+inline int ScratchRows(const PoseLayout& layout) { return layout.groups() * kBatch * 12 + 1; }
 
 // Local to model space for up to kBatch poses of one skeleton. A pose gives the same bits alone as
 // in company.

@@ -33,9 +33,25 @@ HWY_INLINE V Load(const ShortRow& row, int lane) {
 
 HWY_INLINE void Store(V value, Row& row, int lane) { hn::Store(value, D(), row.data() + lane); }
 
-struct Quats {
-  V x, y, z, w;
+// These three and their arithmetic also serve wider vectors, whose lanes are actors.
+template <typename T>
+struct QuatsOf {
+  T x, y, z, w;
 };
+
+template <typename T>
+struct VectorsOf {
+  T x, y, z;
+};
+
+template <typename T>
+struct MatricesOf {
+  VectorsOf<T> x, y, z, origin;
+};
+
+using Quats = QuatsOf<V>;
+using Vectors = VectorsOf<V>;
+using Matrices = MatricesOf<V>;
 
 template <typename AnyRow>
 HWY_INLINE Quats LoadQuats(const AnyRow* rows, int lane) {
@@ -49,7 +65,8 @@ HWY_INLINE void Store(const Quats& q, Row* rows, int lane) {
   Store(q.w, rows[3], lane);
 }
 
-HWY_INLINE V Dot(const Quats& a, const Quats& b) {
+template <typename T>
+HWY_INLINE T Dot(const QuatsOf<T>& a, const QuatsOf<T>& b) {
   return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w);
 }
 
@@ -88,10 +105,6 @@ HWY_INLINE Quats AddAligned(const Quats& sum, const Quats& term) {
   return sum + FlipWhere(Dot(sum, term) + Splat(0), term);
 }
 
-struct Vectors {
-  V x, y, z;
-};
-
 template <typename AnyRow>
 HWY_INLINE Vectors LoadVectors(const AnyRow* rows, int lane) {
   return {Load(rows[0], lane), Load(rows[1], lane), Load(rows[2], lane)};
@@ -103,7 +116,8 @@ HWY_INLINE void Store(const Vectors& v, Row* rows, int lane) {
   Store(v.z, rows[2], lane);
 }
 
-HWY_INLINE Vectors operator+(const Vectors& a, const Vectors& b) {
+template <typename T>
+HWY_INLINE VectorsOf<T> operator+(const VectorsOf<T>& a, const VectorsOf<T>& b) {
   return {a.x + b.x, a.y + b.y, a.z + b.z};
 }
 
@@ -115,7 +129,8 @@ HWY_INLINE Vectors operator*(const Vectors& a, const Vectors& b) {
   return {a.x * b.x, a.y * b.y, a.z * b.z};
 }
 
-HWY_INLINE Vectors operator*(const Vectors& v, V factor) {
+template <typename T>
+HWY_INLINE VectorsOf<T> operator*(const VectorsOf<T>& v, T factor) {
   return {v.x * factor, v.y * factor, v.z * factor};
 }
 
@@ -138,40 +153,58 @@ HWY_INLINE Quats Select(hn::Mask<D> where, const Quats& a, const Quats& b) {
           hn::IfThenElse(where, a.z, b.z), hn::IfThenElse(where, a.w, b.w)};
 }
 
-struct Matrices {
-  Vectors x, y, z, origin;
-};
-
 // With Scaled, this is ToAffine operation for operation.
-HWY_INLINE Matrices Compose(const Vectors& translation, const Quats& q) {
-  const V one = Splat(1);
-  const V s = Splat(2) / Dot(q, q);
-  const V xs = q.x * s, ys = q.y * s, zs = q.z * s;
-  const V xx = q.x * xs, yy = q.y * ys, zz = q.z * zs;
-  const V xy = q.x * ys, xz = q.x * zs, yz = q.y * zs;
-  const V wx = q.w * xs, wy = q.w * ys, wz = q.w * zs;
+template <typename T>
+HWY_INLINE MatricesOf<T> Compose(const VectorsOf<T>& translation, const QuatsOf<T>& q) {
+  const T one = hn::Set(hn::DFromV<T>(), 1);
+  const T s = hn::Set(hn::DFromV<T>(), 2) / Dot(q, q);
+  const T xs = q.x * s, ys = q.y * s, zs = q.z * s;
+  const T xx = q.x * xs, yy = q.y * ys, zz = q.z * zs;
+  const T xy = q.x * ys, xz = q.x * zs, yz = q.y * zs;
+  const T wx = q.w * xs, wy = q.w * ys, wz = q.w * zs;
   return {{one - (yy + zz), xy + wz, xz - wy},
           {xy - wz, one - (xx + zz), yz + wx},
           {xz + wy, yz - wx, one - (xx + yy)},
           translation};
 }
 
-HWY_INLINE Matrices Scaled(const Matrices& m, const Vectors& scale) {
+template <typename T>
+HWY_INLINE MatricesOf<T> Scaled(const MatricesOf<T>& m, const VectorsOf<T>& scale) {
   return {m.x * scale.x, m.y * scale.y, m.z * scale.z, m.origin};
 }
 
-HWY_INLINE Vectors Rotate(const Matrices& m, const Vectors& v) {
+template <typename T>
+HWY_INLINE VectorsOf<T> Rotate(const MatricesOf<T>& m, const VectorsOf<T>& v) {
   return m.x * v.x + m.y * v.y + m.z * v.z;
 }
 
-HWY_INLINE Vectors Apply(const Matrices& m, const Vectors& point) {
+template <typename T>
+HWY_INLINE VectorsOf<T> Apply(const MatricesOf<T>& m, const VectorsOf<T>& point) {
   return Rotate(m, point) + m.origin;
 }
 
-HWY_INLINE Matrices operator*(const Matrices& parent, const Matrices& child) {
+template <typename T>
+HWY_INLINE MatricesOf<T> operator*(const MatricesOf<T>& parent, const MatricesOf<T>& child) {
   return {Rotate(parent, child.x), Rotate(parent, child.y), Rotate(parent, child.z),
           Apply(parent, child.origin)};
 }
+
+#if HWY_TARGET != HWY_SCALAR
+// Swaps rows and columns within each 128-bit part of four vectors.
+template <typename T>
+HWY_INLINE QuatsOf<T> Transposed(const QuatsOf<T>& in) {
+  const hn::DFromV<T> d;
+  const hn::Repartition<uint64_t, hn::DFromV<T>> pairs;
+  const auto xy_low = hn::BitCast(pairs, hn::InterleaveLower(d, in.x, in.y));
+  const auto xy_high = hn::BitCast(pairs, hn::InterleaveUpper(d, in.x, in.y));
+  const auto zw_low = hn::BitCast(pairs, hn::InterleaveLower(d, in.z, in.w));
+  const auto zw_high = hn::BitCast(pairs, hn::InterleaveUpper(d, in.z, in.w));
+  return {hn::BitCast(d, hn::InterleaveLower(pairs, xy_low, zw_low)),
+          hn::BitCast(d, hn::InterleaveUpper(pairs, xy_low, zw_low)),
+          hn::BitCast(d, hn::InterleaveLower(pairs, xy_high, zw_high)),
+          hn::BitCast(d, hn::InterleaveUpper(pairs, xy_high, zw_high))};
+}
+#endif
 
 }  // namespace posed::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -183,6 +183,7 @@ HWY_INLINE void MixBlocks(const Skeleton& skeleton, std::span<const Sample> samp
   Row* rows = out.rows;
   const Row* under = mix.base == Mix::Base::kTop ? rows : rest;
   if (under == rest) out.scaled = !additive && skeleton.rest_is_scaled();
+  out.moved = LocalPose::kAllGroups;
   if (samples.empty()) {
     if (under == rest) CopyBlocks(layout, 0, layout.blocks(), rest, rows);
     return;
@@ -225,12 +226,17 @@ HWY_INLINE void MixBlocks(const Skeleton& skeleton, std::span<const Sample> samp
 
   // Most linear blocks are at rest in every clip, and only need copying.
   out.scaled = scaled;
+  if (!additive) out.moved = 0;
   CopyBlocks(layout, layout.translation_block(0), scales, rest, rows);
   CopyBlocks(layout, after_translations, layout.blocks(), rest, rows);
   for (int first = 0; first < layout.blocks(); first += 64) {
     uint64_t moving = 0;
     for (const Reader& reader : readers) moving |= reader.clip->moving[first / 64];
-    for (; moving != 0; moving &= moving - 1) mix_linear(first + std::countr_zero(moving));
+    for (; moving != 0; moving &= moving - 1) {
+      const int block = first + std::countr_zero(moving);
+      mix_linear(block);
+      if (block < scales) out.moved |= LocalPose::BitOf(block - layout.translation_block(0));
+    }
   }
 }
 

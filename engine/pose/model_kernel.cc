@@ -39,11 +39,6 @@ using V4 = hn::Vec<D4>;
 
 constexpr int kMatrixRows = 12;
 
-HWY_INLINE Matrices LoadMatrices(const Row* rows) {
-  return {LoadVectors(rows, 0), LoadVectors(rows + 3, 0), LoadVectors(rows + 6, 0),
-          LoadVectors(rows + 9, 0)};
-}
-
 HWY_INLINE void StoreMatrices(const Matrices& m, Row* rows, int lane) {
   Store(m.x, rows, lane);
   Store(m.y, rows + 3, lane);
@@ -58,102 +53,119 @@ HWY_INLINE Matrices ComposeRows(const Row* translation, const Row* rotation, con
   return scale != nullptr ? Scaled(m, LoadVectors(scale, lane)) : m;
 }
 
-// Swaps rows and columns within each 128-bit part of four vectors.
-HWY_INLINE Quats Transpose(const Quats& in) {
-  const hn::Repartition<uint64_t, D> pairs;
-  const auto xy_low = hn::BitCast(pairs, hn::InterleaveLower(D(), in.x, in.y));
-  const auto xy_high = hn::BitCast(pairs, hn::InterleaveUpper(D(), in.x, in.y));
-  const auto zw_low = hn::BitCast(pairs, hn::InterleaveLower(D(), in.z, in.w));
-  const auto zw_high = hn::BitCast(pairs, hn::InterleaveUpper(D(), in.z, in.w));
-  return {hn::BitCast(D(), hn::InterleaveLower(pairs, xy_low, zw_low)),
-          hn::BitCast(D(), hn::InterleaveUpper(pairs, xy_low, zw_low)),
-          hn::BitCast(D(), hn::InterleaveLower(pairs, xy_high, zw_high)),
-          hn::BitCast(D(), hn::InterleaveUpper(pairs, xy_high, zw_high))};
-}
+// The actors of one vector. Four floats of each go in a 128-bit part of it, so that actor 0 shares
+// a vector with actors 4, 8 and 12.
+template <typename Tag>
+class Troupe {
+ public:
+  using T = hn::Vec<Tag>;
+  static constexpr int kActors = hn::MaxLanes(Tag());
 
-// Four floats of one actor go in each 128-bit part of a vector: actors 0 and 4, 1 and 5, and so on.
-HWY_INLINE V LoadParts(const float* const* actors, size_t offset) {
-#if HWY_MAX_BYTES > 16
-  return hn::Combine(D(), hn::Load(D4(), actors[4] + offset), hn::Load(D4(), actors[0] + offset));
-#else
-  return hn::Load(D(), actors[0] + offset);
-#endif
-}
-
-HWY_INLINE void StoreParts(V parts, float* const* actors, size_t offset) {
-#if HWY_MAX_BYTES > 16
-  hn::StoreU(hn::LowerHalf(D4(), parts), D4(), actors[0] + offset);
-  hn::StoreU(hn::UpperHalf(D4(), parts), D4(), actors[4] + offset);
-#else
-  hn::StoreU(parts, D(), actors[0] + offset);
-#endif
-}
-
-// Turns `count` rows of each actor's pose, whose lanes are joints, into rows whose lanes are
-// actors.
-HWY_INLINE void Gather(const float* const* actors, int first_row, int count, Row* out) {
-  for (int row = 0; row < count; ++row) {
-    for (int joint = 0; joint < kRowLanes; joint += 4) {
-      const size_t offset = (first_row + row) * kRowLanes + joint;
-      const Quats four = Transpose({LoadParts(actors, offset), LoadParts(actors + 1, offset),
-                                    LoadParts(actors + 2, offset), LoadParts(actors + 3, offset)});
-      Row* to = out + joint * kMatrixRows + row;
-      Store(four.x, to[0], 0);
-      Store(four.y, to[kMatrixRows], 0);
-      Store(four.z, to[2 * kMatrixRows], 0);
-      Store(four.w, to[3 * kMatrixRows], 0);
+  Troupe(const Skeleton& skeleton, std::span<LocalPose> poses, std::span<Affine* const> models)
+      : skeleton_(skeleton), scaled_(std::ranges::any_of(poses, &LocalPose::scaled)) {
+    for (size_t lane = 0; lane < kActors; ++lane) {
+      const size_t actor = std::min(lane, poses.size() - 1);  // Spare lanes repeat the last.
+      if (scaled_) MakeScaled(skeleton, poses[actor]);
+      in_[lane] = poses[actor].rows->data();
+      out_[lane] = reinterpret_cast<float*>(models[actor]);
+      moved_ |= poses[actor].moved;
     }
   }
-}
 
-HWY_INLINE void Scatter(const Quats& floats, float* const* actors, size_t offset) {
-  const Quats four = Transpose(floats);
-  StoreParts(four.x, actors, offset);
-  StoreParts(four.y, actors + 1, offset);
-  StoreParts(four.z, actors + 2, offset);
-  StoreParts(four.w, actors + 3, offset);
-}
+  // A joint's twelve vectors in `scratch` hold first its local transform, then its matrix.
+  void ToModel(T* scratch) const {
+    const PoseLayout layout = skeleton_.layout();
+    for (int group = 0; group < layout.groups(); ++group) {
+      T* joints = scratch + group * kRowLanes * kMatrixRows;
+      Gather(group * kRotationRows, kRotationRows, joints + 3);
+      if (Moved(group))
+        Gather(layout.first_row(layout.translation_block(group)), kLinearRows, joints);
+      if (scaled_) Gather(layout.first_row(layout.scale_block(group)), kLinearRows, joints + 7);
+    }
 
-// Up to kWidth actors. A joint's twelve scratch rows hold first its local transform, then its
-// matrix.
-void ToModelTogether(const Skeleton& skeleton, std::span<LocalPose> poses,
-                     std::span<Affine* const> models, Row* scratch) {
-  const PoseLayout layout = skeleton.layout();
-  const bool scaled = std::ranges::any_of(poses, &LocalPose::scaled);
-  const float* in[kWidth];
-  float* out[kWidth];
-  for (size_t lane = 0; lane < kWidth; ++lane) {
-    const size_t actor = std::min(lane, poses.size() - 1);  // Spare lanes repeat the last.
-    if (scaled) MakeScaled(skeleton, poses[actor]);
-    in[lane] = poses[actor].rows->data();
-    out[lane] = reinterpret_cast<float*>(models[actor]);
+    const int* parents = skeleton_.parents().data();
+    const Row* rest = &skeleton_.rest_rows()[layout.first_row(layout.translation_block(0))];
+    for (const int joint : skeleton_.order()) {
+      T* v = scratch + joint * kMatrixRows;
+      const Row* at_rest = rest + joint / kRowLanes * kLinearRows;
+      const auto offset = [&](int axis) HWY_ATTR {
+        return Moved(joint / kRowLanes) ? v[axis]
+                                        : hn::Set(Tag(), at_rest[axis][joint % kRowLanes]);
+      };
+      MatricesOf<T> m = Compose<T>({offset(0), offset(1), offset(2)}, {v[3], v[4], v[5], v[6]});
+      if (scaled_) m = Scaled(m, {v[7], v[8], v[9]});
+      if (parents[joint] != kNoJoint) m = MatrixAt(scratch + parents[joint] * kMatrixRows) * m;
+      Put({m.x.x, m.x.y, m.x.z, m.y.x}, joint * kMatrixRows, scratch);
+      Put({m.y.y, m.y.z, m.z.x, m.z.y}, joint * kMatrixRows + 4, scratch);
+      Put({m.z.z, m.origin.x, m.origin.y, m.origin.z}, joint * kMatrixRows + 8, scratch);
+    }
   }
 
-  for (int group = 0; group < layout.groups(); ++group) {
-    Row* rows = scratch + group * kRowLanes * kMatrixRows;
-    Gather(in, layout.first_row(layout.translation_block(group)), kLinearRows, rows);
-    Gather(in, group * kRotationRows, kRotationRows, rows + 3);
-    if (scaled) Gather(in, layout.first_row(layout.scale_block(group)), kLinearRows, rows + 7);
+ private:
+  bool Moved(int group) const { return (moved_ & LocalPose::BitOf(group)) != 0; }
+
+  HWY_INLINE static MatricesOf<T> MatrixAt(const T* v) {
+    return {{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, {v[6], v[7], v[8]}, {v[9], v[10], v[11]}};
   }
 
-  const int* parents = skeleton.parents().data();
-  size_t fetched = 0;
-  for (const int joint : skeleton.order()) {
-    // A crowd's matrices do not fit the cache, so their memory is fetched while there is other
-    // work.
-    for (float* actor : out) __builtin_prefetch(actor + fetched, 1);
-    fetched += kMatrixRows;
-
-    Row* rows = scratch + joint * kMatrixRows;
-    Matrices m = ComposeRows(rows, rows + 3, scaled ? rows + 7 : nullptr, 0);
-    if (parents[joint] != kNoJoint) m = LoadMatrices(scratch + parents[joint] * kMatrixRows) * m;
-    StoreMatrices(m, rows, 0);
+  template <typename Part = Tag>
+  HWY_INLINE hn::Vec<Part> LoadParts(int actor, size_t offset) const {
+    constexpr int kHalf = hn::MaxLanes(Part()) / 2;
+    if constexpr (kHalf == 2) {
+      return hn::Load(Part(), in_[actor] + offset);
+    } else {
+      return hn::Combine(Part(), LoadParts<hn::Half<Part> >(actor + kHalf, offset),
+                         LoadParts<hn::Half<Part> >(actor, offset));
+    }
   }
 
-  for (int row = 0; row < layout.joints() * kMatrixRows; row += 4) {
-    Scatter(LoadQuats(scratch + row, 0), out, row);
+  template <typename Part = Tag>
+  HWY_INLINE void StoreParts(hn::Vec<Part> parts, int actor, size_t offset) const {
+    constexpr int kHalf = hn::MaxLanes(Part()) / 2;
+    if constexpr (kHalf == 2) {
+      hn::StoreU(parts, Part(), out_[actor] + offset);
+    } else {
+      const hn::Half<Part> half;
+      StoreParts<hn::Half<Part> >(hn::LowerHalf(half, parts), actor, offset);
+      StoreParts<hn::Half<Part> >(hn::UpperHalf(half, parts), actor + kHalf, offset);
+    }
   }
-}
+
+  // Turns `count` rows of each actor's pose, whose lanes are joints, into vectors of actors.
+  HWY_INLINE void Gather(int first_row, int count, T* joints) const {
+    for (int row = 0; row < count; ++row) {
+      for (int joint = 0; joint < kRowLanes; joint += 4) {
+        const size_t offset = (first_row + row) * kRowLanes + joint;
+        const QuatsOf<T> four = Transposed<T>({LoadParts(0, offset), LoadParts(1, offset),
+                                               LoadParts(2, offset), LoadParts(3, offset)});
+        T* to = joints + joint * kMatrixRows + row;
+        to[0] = four.x;
+        to[kMatrixRows] = four.y;
+        to[2 * kMatrixRows] = four.z;
+        to[3 * kMatrixRows] = four.w;
+      }
+    }
+  }
+
+  // Four floats of every actor's matrices, for its children and for its output.
+  HWY_INLINE void Put(const QuatsOf<T>& floats, size_t offset, T* scratch) const {
+    scratch[offset] = floats.x;
+    scratch[offset + 1] = floats.y;
+    scratch[offset + 2] = floats.z;
+    scratch[offset + 3] = floats.w;
+    const QuatsOf<T> four = Transposed(floats);
+    StoreParts(four.x, 0, offset);
+    StoreParts(four.y, 1, offset);
+    StoreParts(four.z, 2, offset);
+    StoreParts(four.w, 3, offset);
+  }
+
+  const Skeleton& skeleton_;
+  const bool scaled_;
+  uint64_t moved_ = 0;
+  const float* in_[kActors];
+  float* out_[kActors];
+};
 
 void ToModelAlone(const Skeleton& skeleton, const LocalPose& pose, Affine* model, Row* scratch) {
   const PoseLayout layout = skeleton.layout();
@@ -197,19 +209,31 @@ void ToModelAlone(const Skeleton& skeleton, const LocalPose& pose, Affine* model
   }
 }
 
+// Takes as many as fill over half of a vector, and leaves the rest to narrower ones.
+template <typename Tag>
+void ToModelBy(const Skeleton& skeleton, std::span<LocalPose> poses,
+               std::span<Affine* const> models, Row* scratch) {
+  constexpr size_t kActors = Troupe<Tag>::kActors;
+  while (poses.size() > kActors / 2) {
+    const size_t count = std::min(kActors, poses.size());
+    const size_t slack = -reinterpret_cast<uintptr_t>(scratch) % sizeof(hn::Vec<Tag>);
+    Troupe<Tag>(skeleton, poses.first(count), models)
+        .ToModel(reinterpret_cast<hn::Vec<Tag>*>(scratch + slack / sizeof(Row)));
+    poses = poses.subspan(count);
+    models = models.subspan(count);
+  }
+  if constexpr (kActors > kRowLanes) {
+    ToModelBy<hn::Half<Tag> >(skeleton, poses, models, scratch);
+  } else {
+    for (size_t i = 0; i < poses.size(); ++i) ToModelAlone(skeleton, poses[i], models[i], scratch);
+  }
+}
+
 }  // namespace
 
 void ToModel(const Skeleton& skeleton, std::span<LocalPose> poses, std::span<Affine* const> models,
              Row* scratch) {
-  for (size_t first = 0; first < poses.size(); first += kWidth) {
-    const size_t count = std::min<size_t>(kWidth, poses.size() - first);
-    if (count > kWidth / 2) {
-      ToModelTogether(skeleton, poses.subspan(first, count), models.subspan(first, count), scratch);
-      continue;
-    }
-    for (size_t i = first; i < first + count; ++i)
-      ToModelAlone(skeleton, poses[i], models[i], scratch);
-  }
+  ToModelBy<hn::CappedTag<float, kBatch> >(skeleton, poses, models, scratch);
 }
 
 #endif

@@ -51,6 +51,8 @@ kernels::LocalPose RunSteps(const Recipe& recipe, Row* rows) {
       [&](const Shift& shift) { ShiftRoots(skeleton, shift.by, stack[top].rows); },
   };
   for (const Step& step : recipe.steps) std::visit(run, step);
+  if (recipe.steps.size() > 1 || !recipe.adjustments.empty())
+    stack[0].moved = kernels::LocalPose::kAllGroups;
   return stack[0];
 }
 

@@ -5,6 +5,7 @@
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
+#include "engine/core/prefetch.h"
 #include "engine/pose/evaluator.h"
 #include "engine/wire/body.h"
 #include "engine/wire/quantizer.h"
@@ -28,6 +29,19 @@ const Snapshot::Coding* Snapshot::Find(const Snapshot* earlier) const {
   const auto found =
       std::ranges::find(codings_, Follows(earlier) ? earlier->tick_ : tick_, &Coding::base_tick);
   return found != codings_.end() ? &*found : nullptr;
+}
+
+// A crowd's codes do not fit the cache, and are two pointers deep.
+void Snapshot::Prefetch(std::span<Snapshot* const> upcoming) {
+  if (upcoming.size() < 4) return;
+  posed::Prefetch<Snapshot>({upcoming[3], 1});
+  posed::Prefetch<Coding>(upcoming[2]->codings_);
+  if (const Snapshot* base = upcoming[1]->codings_.back().base)
+    posed::Prefetch<Snapshot>({base, 1});
+  posed::Prefetch<int32_t>(upcoming[0]->state_.codes);
+  if (const Snapshot* base = upcoming[0]->codings_.back().base) {
+    posed::Prefetch<int32_t>(base->state_.codes);
+  }
 }
 
 std::span<const uint8_t> Snapshot::Body(const Snapshot* earlier) const {
@@ -96,7 +110,9 @@ Result<std::shared_ptr<Snapshot>> PoseCoder::Make(const Frame& frame, uint32_t i
 
 void PoseCoder::Code(const Frame& frame) {
   const auto code = [&](const tbb::blocked_range<size_t>& range) {
-    for (Snapshot* snapshot : std::span(pending_).subspan(range.begin(), range.size())) {
+    for (size_t i = range.begin(); i < range.end(); ++i) {
+      Snapshot* snapshot = pending_[i];
+      Snapshot::Prefetch(std::span(pending_).first(range.end()).subspan(i + 1));
       if (snapshot->coded_ == 0) Capture(frame, *snapshot);
       for (; snapshot->coded_ < snapshot->codings_.size(); ++snapshot->coded_) {
         Snapshot::Coding& coding = snapshot->codings_[snapshot->coded_];

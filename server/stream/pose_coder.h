@@ -42,6 +42,7 @@ class Snapshot {
     uint32_t end = 0;
   };
 
+  static void Prefetch(std::span<Snapshot* const> upcoming);
   const Coding* Find(const Snapshot* earlier) const;
 
   Tick tick_{};

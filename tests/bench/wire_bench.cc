@@ -2,10 +2,13 @@
 
 #include <utility>
 
+#include <tbb/global_control.h>
+
 #include "engine/wire/body.h"
 #include "engine/wire/frame_writer.h"
 #include "engine/wire/quantizer.h"
 #include "engine/wire/stream_decoder.h"
+#include "server/stream/pose_coder.h"
 #include "tests/bench/crowd.h"
 #include "tests/support/gait_crowd.h"
 
@@ -108,6 +111,29 @@ void Decode(benchmark::State& state, double error) {
   Report(state, bytes);
 }
 
+// All that an actor of Pose/blend3 costs on a tick that somebody is sent at 1 mm, by the daemon's
+// own coder.
+void Watched(benchmark::State& state) {
+  const std::unique_ptr<World> world = MakeCrowd(Workload::kBlend3, state.range(0));
+  wire::PackShelf packs;
+  SchemaBook schemas;
+  PoseCoder coder({.error = 0.001}, schemas, packs);
+  std::vector<std::shared_ptr<const Snapshot>> sent(world->actor_count());
+  std::vector<std::shared_ptr<const Snapshot>> next(sent.size());
+  Frame frame;
+  const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
+  for ([[maybe_unused]] auto iteration : state) {
+    world->Step(frame);
+    for (uint32_t i = 0; i < frame.size(); ++i)
+      next[i] = coder.Want(frame, i, sent[i].get()).value();
+    coder.Code(frame);
+    sent.swap(next);
+    std::ranges::fill(next, nullptr);
+  }
+  ReportPerActor(state, *world);
+}
+
+BENCHMARK(Watched)->Name("Watched/blend3")->Arg(1000)->Arg(10'000);
 BENCHMARK_CAPTURE(Encode, 1mm, 0.001)->Unit(benchmark::kMicrosecond);
 BENCHMARK_CAPTURE(Encode, 10mm, 0.01)->Unit(benchmark::kMicrosecond);
 BENCHMARK_CAPTURE(Decode, 1mm, 0.001)->Unit(benchmark::kMicrosecond);
