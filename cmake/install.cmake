@@ -1,4 +1,4 @@
-# What `cmake --install` puts in a prefix. docs/clients.md lists it.
+# What `cmake --install` puts in a prefix. docs/client-library.md lists it.
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)

@@ -1,4 +1,4 @@
-// Runs each example as docs/clients.md says to, against `posed --demo`.
+// Runs each example as docs/client-library.md says to, against `posed --demo`.
 
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';

@@ -1,4 +1,4 @@
-# A project of its own, which uses an installed Posed. See docs/clients.md.
+# A project of its own, which uses an installed Posed. See docs/client-library.md.
 
 cmake_minimum_required(VERSION 3.25)
 project(walk_and_jump LANGUAGES CXX)
