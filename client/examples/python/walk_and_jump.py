@@ -1,6 +1,8 @@
 """Walks a mannequin in the world of `posed --demo`, makes it jump, and prints what happens.
 
-usage: walk_and_jump.py [HOST:PORT]. docs/client-library.md says how to generate the modules of posed.v1.
+usage: walk_and_jump.py [HOST:PORT]
+
+docs/client-library.md says how to generate the modules of posed.v1.
 """
 
 import os
