@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -68,6 +69,9 @@ class Binding {
 
   // By channel, then by slot.
   std::span<const Write> writes(size_t destination) const { return writes_[destination]; }
+
+  // Whether evaluating it writes nothing.
+  bool empty() const { return std::ranges::all_of(writes_, std::ranges::empty); }
 
   // Overwrites the bound channels and leaves the rest. Returns whether there were any.
   bool Evaluate(double seconds, size_t destination, const DestinationMemory& memory) const;

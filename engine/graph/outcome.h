@@ -11,7 +11,8 @@ namespace posed {
 // Why the rules can turn a command down. Snapshots store a place in the list, so it only grows.
 inline constexpr const char* kOneShotPlaying = "another one-shot is playing";
 inline constexpr const char* kLayerOccupied = "the layer is occupied";
-inline constexpr std::array kReasonsToDecline = {kOneShotPlaying, kLayerOccupied};
+inline constexpr const char* kNothingBound = "the clip has no track that this actor can take";
+inline constexpr std::array kReasonsToDecline = {kOneShotPlaying, kLayerOccupied, kNothingBound};
 
 // What became of a command that was no error.
 struct Outcome {

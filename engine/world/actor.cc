@@ -137,7 +137,10 @@ Result<Outcome> Actor::ApplyClip(const command::ApplyClip& apply, Tick tick, Eve
   const auto animation = POSED_TRY(character_->Find(apply.clip));
   const Time given = POSED_TRY(ToPlaybackTime(apply.time));
   const Time time = animation->timeline().Locate(given, Loop::kOnce).offset;
-  if (!animation->binding().writes(kToPose).empty()) {
+  const Binding& binding = animation->binding();
+  if (binding.empty())
+    return Outcome{.declined = kNothingBound, .unbound = binding.shared_dropped()};
+  if (!binding.writes(kToPose).empty()) {
     const Skeleton& skeleton = character_->skeleton();
     Pose pose = PoseBeneath(skeleton, mixer().held());
     WritePose(skeleton, *animation, in_place(), time, pose);
@@ -145,7 +148,7 @@ Result<Outcome> Actor::ApplyClip(const command::ApplyClip& apply, Tick tick, Eve
   }
   const Effects::Writer writer{animation.get(), time, 1};
   WriteState({&writer, 1}, tick);
-  return Outcome{.unbound = animation->binding().shared_dropped()};
+  return Outcome{.unbound = binding.shared_dropped()};
 }
 
 void Actor::Upgrade(const std::shared_ptr<const Character>& newer) {

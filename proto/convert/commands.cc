@@ -136,11 +136,13 @@ void Write(const BatchResult& in, v1::ApplyResponse& out) {
     } else if (outcome) {
       result.set_outcome(v1::OUTCOME_DONE);
       result.set_handle(static_cast<uint32_t>(outcome->handle));
-      if (outcome->unbound) unbound.Write(*outcome->unbound, *result.mutable_unbound_tracks());
     } else {
       result.set_outcome(v1::OUTCOME_ERROR);
       result.set_code(GrpcCode(outcome.error().code));
       result.set_message(outcome.error().message);
+    }
+    if (outcome && outcome->unbound) {
+      unbound.Write(*outcome->unbound, *result.mutable_unbound_tracks());
     }
   }
 }

@@ -40,6 +40,7 @@ std::shared_ptr<const Character> Lamp() {
                          Moves(kLeg, {})}),
       MakeClip("lift", {Moves(kLeg, {{0, {1, 4, 0}}})}),
       MakeClip("bend", {Turns(kArm, {{0, Rz(-30)}}), Moves(kLeg, {{0, {3, 0, 0}}})}),
+      MakeClip("foreign", {Drives("colour", Int(1), Int(2))}),
       MakeClip("door", {Turns(kActorNode, {{0, Ry(0)}, {1, Ry(90)}})}),
   };
   return Must(Character::Create("lamp", {Must(Skeleton::Create(definition)), clips}));
@@ -97,6 +98,12 @@ TEST_F(Fields, ApplyingAClipWritesWhatItCanAndNamesTheRest) {
   EXPECT_EQ(value(kSerial), Int(7));
   EXPECT_TRUE(Near(pose().local[kArm].rotation, Rz(90)));
   EXPECT_TRUE(Near(pose().local[kLeg].translation, {1, 4, 0}));
+}
+
+TEST_F(Fields, ApplyingAClipThatWritesNothingIsDeclined) {
+  const Outcome outcome = Must(Try(ApplyClip{"foreign"}));
+  EXPECT_STREQ(outcome.declined, kNothingBound);
+  EXPECT_EQ(outcome.unbound->size(), 1U);
 }
 
 TEST_F(Fields, AnAppliedPoseTakesTheWeightThatClipsLeaveUntilAReset) {
