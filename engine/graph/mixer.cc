@@ -122,6 +122,19 @@ Status Mixer::Apply(const command::SetMixer& set, Events& events) {
   return {};
 }
 
+Status Mixer::Seek(double to, bool by_phase, Events& events) {
+  const Time time = POSED_TRY(ToPlaybackTime(to));
+  const Playback* leader = Leader();
+  for (Playback& playback : playbacks_) {
+    if (SharesPhase(playback) ? &playback != leader : playback.stopping) continue;
+    Playhead& playhead = playback.playhead;
+    playhead.Seek(by_phase ? playhead.animation().timeline().TimeOfPhase(to) : time,
+                  playback.weight.value(), events);
+  }
+  if (leader != nullptr) AlignTo(*leader, events);
+  return {};
+}
+
 bool Mixer::BeginsFade(Time duration) const {
   return std::ranges::any_of(playbacks_,
                              [&](const Playback& p) { return p.weight.Begins(duration); });

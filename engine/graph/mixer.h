@@ -31,6 +31,10 @@ class Mixer {
   Status Apply(const command::Stop& stop, Events& events);
   Status Apply(const command::SetMixer& set, Events& events);
 
+  // Moves all that is not fading out to a time in seconds, or to a phase. Loops that share a phase
+  // follow their leader.
+  Status Seek(double to, bool by_phase, Events& events);
+
   // What nobody has seen yet comes in from nothing, whatever weight it was started with. Apply does
   // this too, but a cut must not take that weight for what was on screen.
   Status Prepare(const command::CrossFade& cross_fade);

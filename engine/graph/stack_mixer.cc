@@ -62,7 +62,10 @@ Result<Outcome> Stack::Apply(const command::SwitchTo& switch_to, const Context& 
 }
 
 Result<Outcome> Stack::Apply(const command::CrossFade& cross_fade, const Context& context) {
-  POSED_TRY(mixer_.Prepare(cross_fade));
+  // A cut on this tick has already counted the weights as they stand.
+  if (slots_.empty() || slots_[kBase].settling.fresh_duration() == Time::zero()) {
+    POSED_TRY(mixer_.Prepare(cross_fade));
+  }
   return FadeInMixer(cross_fade, false, context);
 }
 

@@ -172,15 +172,7 @@ Result<Outcome> Stack::Apply(const command::SetLayerWeight& set, const Context& 
 
 Result<Outcome> Stack::SeekMixer(const command::Seek& seek, const Context& context) {
   const Cut cut(*this, kBase, JumpTime(kBase), context);
-  for (const Playback& playback : mixer_.playbacks()) {
-    if (playback.stopping) continue;
-    const Timeline& timeline = playback.playhead.animation().timeline();
-    const command::SetPlayback set{
-        .handle = playback.playhead.handle(),
-        .time = seek.by_phase ? ToSeconds(timeline.TimeOfPhase(seek.to)) : seek.to};
-    POSED_TRY(mixer_.Apply(set, context.events));
-  }
-  return Outcome{};
+  return ToOutcome(mixer_.Seek(seek.to, seek.by_phase, context.events));
 }
 
 Result<Outcome> Stack::Apply(const command::Seek& seek, const Context& context) {

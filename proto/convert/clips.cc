@@ -47,7 +47,7 @@ std::vector<MapEntry> ReadMap(const v1::TargetMap& in) {
   std::vector<MapEntry> map;
   for (const v1::TargetMap::Entry& entry : in.entries()) {
     const auto first_curve = static_cast<int>(std::min<uint32_t>(entry.first_curve(), INT_MAX));
-    map.push_back({entry.from(), entry.to(), first_curve});
+    map.push_back({entry.target(), entry.node(), first_curve});
   }
   return map;
 }
@@ -133,7 +133,7 @@ class Editor {
 
   Result<Index> Make(const v1::ClipEdit::MoveKey& in) {
     const size_t track = POSED_TRY(Find(in.track()));
-    return Done(edit::MoveKey(clip_, track, POSED_TRY(Find(track, in.key())), in.to()));
+    return Done(edit::MoveKey(clip_, track, POSED_TRY(Find(track, in.key())), in.to_time()));
   }
 
   Result<Index> Make(const v1::ClipEdit::RemoveKey& in) {
@@ -142,7 +142,7 @@ class Editor {
   }
 
   Result<Index> Make(const v1::ClipEdit::MoveEvent& in) {
-    return Done(edit::MoveEvent(clip_, in.event(), in.to(), If(in.has_end(), in.end())));
+    return Done(edit::MoveEvent(clip_, in.event(), in.to_time(), If(in.has_end(), in.end())));
   }
 
   Result<size_t> Find(const v1::TrackRef& in) {
@@ -228,8 +228,8 @@ void Write(const RootMotionSource& in, v1::RootMotionSource& out) {
 void Write(const std::vector<MapEntry>& in, v1::TargetMap& out) {
   for (const MapEntry& entry : in) {
     v1::TargetMap::Entry& message = *out.add_entries();
-    message.set_from(ToUtf8(entry.from));
-    message.set_to(ToUtf8(entry.to));
+    message.set_target(ToUtf8(entry.from));
+    message.set_node(ToUtf8(entry.to));
     message.set_first_curve(entry.first_curve);
   }
 }

@@ -45,8 +45,8 @@ void WriteMachine(const Machine& machine, const MachineRun& run, v1::MachineStat
   const MachineRun::Crossing* crossing = run.crossing(machine);
   if (crossing == nullptr) return;
   v1::TransitionState& transition = *out.mutable_transition();
-  transition.set_from(machine.states[crossing->from].path);
-  transition.set_to(out.state());
+  transition.set_from_state(machine.states[crossing->from].path);
+  transition.set_to_state(out.state());
   transition.set_elapsed(out.time_in_state());
   transition.set_duration(ToSeconds(machine.transitions[crossing->transition].duration));
   transition.set_blend(crossing->inertialized ? v1::TRANSITION_BLEND_INERTIALIZE
@@ -67,7 +67,7 @@ void WriteSlot(const Actor& actor, int index, v1::Slot& out) {
   }
   const Voice* voice = slot.fader.current();
   if (voice == nullptr) return;
-  if (voice->blend() != nullptr) return WriteBlend(*voice->blend(), *out.mutable_blend());
+  if (voice->blend() != nullptr) return WriteBlend(*voice->blend(), *out.mutable_blend_space());
   out.set_clip(voice->clip()->playhead.animation().name());
   out.set_time(ToSeconds(voice->clip()->playhead.time()));
 }

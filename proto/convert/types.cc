@@ -76,7 +76,7 @@ void Write(const Placement& in, v1::Placement& out) {
 void Write(const Timeline& timeline, Moment moment, Loop loop, v1::ClipPosition& out) {
   const Time time = timeline.TimeAt(moment, loop);
   const FramePosition at = timeline.FrameAt(time);
-  out.set_pass(moment.pass);
+  out.set_passes(moment.pass);
   out.set_time(ToSeconds(time));
   out.set_frame(at.frame);
   out.set_fraction(at.fraction);

@@ -61,7 +61,7 @@ void AddDaemonFlags(CLI::App& app, DaemonOptions& options) {
       ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case))
       ->capture_default_str();
   app.add_option("--log-level", options.log_level, "The least that is logged")
-      ->transform(CLI::IsMember({"debug", "info", "warn", "error"}, CLI::ignore_case))
+      ->transform(CLI::IsMember({"debug", "info", "warning", "error"}, CLI::ignore_case))
       ->capture_default_str();
 }
 

@@ -60,8 +60,8 @@ Result<const Track*> TrackOf(StoredClip clip, const v1::TrackRef& track) {
 template <typename Request>
 Result<std::pair<Time, Loop>> ReadEnd(const Animation& animation, const Request& in) {
   const Loop loop = POSED_TRY(convert::Read(in.loop())).value_or(Loop::kOnce);
-  if (!in.has_to()) return std::pair(animation.timeline().period(), loop);
-  return std::pair(POSED_TRY(ToPlaybackTime(in.to())), loop);
+  if (!in.has_to_time()) return std::pair(animation.timeline().period(), loop);
+  return std::pair(POSED_TRY(ToPlaybackTime(in.to_time())), loop);
 }
 
 }  // namespace
@@ -97,10 +97,11 @@ Status Answer(StoredClip clip, const v1::FindTrackRequest& in, v1::FindTrackResp
 
 Status Answer(StoredClip clip, const v1::ListKeysRequest& in, v1::ListKeysResponse& out) {
   const Track& track = *POSED_TRY(TrackOf(clip, in.track()));
-  if (std::isnan(in.from()) || std::isnan(in.to())) return Invalid("a time is not a number");
+  if (std::isnan(in.from_time()) || std::isnan(in.to_time()))
+    return Invalid("a time is not a number");
   const auto as_float = [](double time) { return static_cast<float>(time); };
-  const float to = in.has_to() ? as_float(in.to()) : INFINITY;
-  const auto begin = std::ranges::lower_bound(track.times, as_float(in.from()), {}, as_float);
+  const float to = in.has_to_time() ? as_float(in.to_time()) : INFINITY;
+  const auto begin = std::ranges::lower_bound(track.times, as_float(in.from_time()), {}, as_float);
   const auto end = std::ranges::upper_bound(begin, track.times.end(), to, {}, as_float);
   const auto first = static_cast<uint32_t>(begin - track.times.begin());
   if (in.page().token().empty()) out.set_first_index(first);
@@ -125,7 +126,8 @@ Status Answer(StoredClip clip, const v1::ListEventsRequest& in, v1::ListEventsRe
 }
 
 Status Answer(StoredClip clip, const v1::ListMarkersRequest& in, v1::ListMarkersResponse& out) {
-  const auto from = POSED_TRY(IfGiven(convert::If(in.has_from(), in.from()), ToPlaybackTime));
+  const auto from =
+      POSED_TRY(IfGiven(convert::If(in.has_from_time(), in.from_time()), ToPlaybackTime));
   const auto [to, loop] = POSED_TRY(ReadEnd(clip.animation, in));
   const std::vector<uint32_t> markers = POSED_TRY(ListMarkers(clip.animation, from, to, loop));
   const auto write = [&](size_t i, v1::ListMarkersResponse::Marker& message) {
@@ -164,7 +166,7 @@ Status Answer(StoredClip clip, const v1::SampleRootRequest& in, v1::SampleRootRe
 
 Status Answer(StoredClip clip, const v1::GetRootDeltaRequest& in, v1::GetRootDeltaResponse& out) {
   const Timeline& timeline = clip.animation.timeline();
-  const Time from = POSED_TRY(ToPlaybackTime(in.from()));
+  const Time from = POSED_TRY(ToPlaybackTime(in.from_time()));
   const auto [to, loop] = POSED_TRY(ReadEnd(clip.animation, in));
   Motion delta;
   if (const RootTrack* root = clip.animation.root_track()) {

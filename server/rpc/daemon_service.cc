@@ -30,8 +30,9 @@ class DaemonService final : public v1::DaemonService::CallbackService {
       response->set_version(POSED_VERSION);
       response->set_simulation_version(kSimulationVersion);
       response->set_threads(threads_);
-      response->set_uptime(std::chrono::duration<double>(WallClock::now() - started_).count());
-      response->set_cpu_time(static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
+      response->set_uptime_seconds(
+          std::chrono::duration<double>(WallClock::now() - started_).count());
+      response->set_cpu_seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
       response->set_resident_bytes(ResidentBytes());
       return Status();
     });

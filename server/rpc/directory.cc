@@ -251,9 +251,9 @@ void Directory::ListDaemons(unsigned threads, v1::ListDaemonsResponse& out) cons
   for (const Load& load : loads) {
     v1::Daemon& daemon = *out.add_daemons();
     daemon.set_address(load.record.address());
-    daemon.set_worlds(load.worlds);
+    daemon.set_world_count(load.worlds);
     daemon.set_max_worlds(load.record.max_worlds());
-    daemon.set_actors(load.record.actors());
+    daemon.set_actor_count(load.record.actors());
     daemon.set_threads(load.record.threads());
     daemon.set_draining(load.record.draining());
     daemon.set_relays(load.record.relays());

@@ -123,9 +123,9 @@ TEST(Usage, IsInCores) {
   Gauges first{.tester_cpu = 1, .machine_total = 100, .machine_idle = 50};
   Gauges last{After(first.time, 2), 2, 500, 150};
   EXPECT_FALSE(UsageBetween(first, last, "127.0.0.1:1").daemon_cores);
-  first.daemon.emplace().set_uptime(10);
-  last.daemon.emplace().set_uptime(12);
-  last.daemon->set_cpu_time(3);
+  first.daemon.emplace().set_uptime_seconds(10);
+  last.daemon.emplace().set_uptime_seconds(12);
+  last.daemon->set_cpu_seconds(3);
   const Usage usage = UsageBetween(first, last, "127.0.0.1:1");
   EXPECT_EQ(usage.tester_cores, 0.5);
   EXPECT_EQ(usage.daemon_cores, 1.5);

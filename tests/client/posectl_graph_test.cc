@@ -213,8 +213,8 @@ TEST(Graphviz, TellsTheLiveTransitionFromItsSiblingByDuration) {
     transition.set_duration(duration);
   }
   v1::MachineState live;
-  live.mutable_transition()->set_from("a");
-  live.mutable_transition()->set_to("b");
+  live.mutable_transition()->set_from_state("a");
+  live.mutable_transition()->set_to_state("b");
   live.mutable_transition()->set_duration(0.5);
   EXPECT_THAT(cli::ToGraphviz(machine, live),
               AllOf(HasSubstr("(0.5 s)\", color="), HasSubstr("(0.25 s)\"];")));

@@ -277,7 +277,7 @@ TEST_F(Online, WorldsAreCreatedSteppedListedAndDeleted) {
   const json world = Json("world list")["worlds"].at(0);
   EXPECT_EQ(world["name"], "w");
   EXPECT_EQ(world["tick"], 5);
-  EXPECT_EQ(world["actors"], 1);
+  EXPECT_EQ(world["actor_count"], 1);
   EXPECT_EQ(world["owner"], server);
   EXPECT_THAT(Out("world list"), ContainsRegex("\nw +5 +1 +10 Hz +stepped"));
   EXPECT_TRUE(Exits(Try("world create w"), 1, "'w'"));
@@ -397,7 +397,7 @@ TEST_F(Online, LoadKeepsItsWorldWhenAsked) {
   EXPECT_THAT(Out("load --scenario mixer --actors 5 --subscribers 0 --seconds 0.1 "
                   "--asset @swing.bvh --clips swing --keep"),
               HasSubstr("5 actors of 2 joints"));
-  EXPECT_EQ(Json("world list")["worlds"].at(0)["actors"], 5);
+  EXPECT_EQ(Json("world list")["worlds"].at(0)["actor_count"], 5);
 }
 
 TEST_F(Online, LoadTidiesUpAfterAFailureOrAnInterrupt) {
@@ -407,7 +407,7 @@ TEST_F(Online, LoadTidiesUpAfterAFailureOrAnInterrupt) {
   ExpectNothingLeft();
 
   Process running("posectl", Words(load));
-  Await([&] { return Out("world list --json").find(R"("actors": 5)") != std::string::npos; });
+  Await([&] { return Out("world list --json").find(R"("actor_count": 5)") != std::string::npos; });
   running.Signal(SIGINT);
   EXPECT_TRUE(Exits(running.Wait(), 1, "interrupted"));
   ExpectNothingLeft();

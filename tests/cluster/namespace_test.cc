@@ -53,7 +53,7 @@ TEST_P(WithOrWithoutAFolder, WorldsAreSpreadAndEveryDaemonKnowsThemAtOnce) {
   const auto daemons = nlohmann::json::parse(
       Posectl({"--server", nodes_[2].address, "daemon", "list", "--json"}).out)["daemons"];
   ASSERT_EQ(daemons.size(), 3);
-  for (const auto& daemon : daemons) EXPECT_EQ(daemon["worlds"], counts[daemon["address"]]);
+  for (const auto& daemon : daemons) EXPECT_EQ(daemon["world_count"], counts[daemon["address"]]);
 
   Must(Other(OwnerOf("w0", nodes_[0])).client.DeleteWorld(Text("name: 'w0'")));
   for (const Node& node : nodes_) {
@@ -174,7 +174,7 @@ TEST_F(Namespace, ANewWorldAvoidsTheDaemonWithTheCrowdAndThoseThatAreFullOrDead)
   const Node& small = AddNode({"--max-worlds", "3"});
   Await([&] {
     const auto daemons = Must(small.client.ListDaemons()).daemons();
-    return std::ranges::count(daemons, 1000, &v1::Daemon::actors) == 1;
+    return std::ranges::count(daemons, 1000, &v1::Daemon::actor_count) == 1;
   });
   Kill(AddNode());
   for (int i = 0; i < 5; ++i) {

@@ -150,7 +150,7 @@ TEST_F(Assets, AClipIsSampledByTimeFrameOrSnap) {
   EXPECT_NEAR(RootX("slide", "time: 1.25 loop: LOOP_PING_PONG"), 0.75, 1e-3);
 
   const v1::ClipPosition boundary = Sample("slide", "time: 2 loop: LOOP_REPEAT").position();
-  EXPECT_EQ(boundary.pass(), 1);
+  EXPECT_EQ(boundary.passes(), 1);
   EXPECT_EQ(boundary.frame(), 9);
   EXPECT_EQ(boundary.fraction(), 1);
   EXPECT_TRUE(Fails(client_.SampleClip(Text("asset: 'arm' clip: 'slide' frame: 11")),

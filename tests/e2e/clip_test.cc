@@ -138,12 +138,12 @@ TEST_F(Clips, EveryEditArrivesAndGivesItsIndex) {
                  Key(kPower, 0, "float_value: 4"),
                  "remove_track { index: 0 }",
                  Key(kPower, 1, "float_value: 6"),
-                 "move_key { track { index: 0 } key { time: 0 } to: 1.5 }",
+                 "move_key { track { index: 0 } key { time: 0 } to_time: 1.5 }",
                  "remove_key { track { index: 0 } key { index: 0 } }",
                  "set_interpolation { track { index: 0 } interpolation: INTERPOLATION_CUBIC }",
                  Marker(0.5, 1),
                  "add_event { time: 0 end: 0.25 payload { integer: 2 } }",
-                 "move_event { event: 0 to: 1 }",
+                 "move_event { event: 0 to_time: 1 }",
                  "set_payload { event: 1 payload { text: 'hum' } }",
                  "remove_event: 0",
                  "set_duration: 3",
@@ -151,7 +151,7 @@ TEST_F(Clips, EveryEditArrivesAndGivesItsIndex) {
                  "set_loop: LOOP_PING_PONG",
                  "set_additive: true",
                  "set_root_motion { kind: ROOT_MOTION_KIND_JOINT joint: 'bulb' }",
-                 "set_map { entries { from: 'base' to: 'root' } }"}));
+                 "set_map { entries { target: 'base' node: 'root' } }"}));
   std::vector<int> indices;
   for (const auto& r : reply.results()) indices.push_back(r.has_index() ? r.index() : -1);
   indices.resize(13);
@@ -162,11 +162,11 @@ TEST_F(Clips, EveryEditArrivesAndGivesItsIndex) {
   EXPECT_EQ(clip.clip().loop(), v1::LOOP_PING_PONG);
   EXPECT_TRUE(clip.clip().additive());
   EXPECT_EQ(clip.root_motion().joint(), "bulb");
-  EXPECT_EQ(clip.map().entries(0).from(), "base");
+  EXPECT_EQ(clip.map().entries(0).target(), "base");
   ASSERT_EQ(clip.tracks_size(), 1);
   EXPECT_EQ(clip.tracks(0).property().component(), "Light");
   EXPECT_THAT(clip.tracks(0).bound_to(), ElementsAre("root/bulb"));
-  EXPECT_EQ(Must(client_.ListKeys(On("track { index: 0 } to: 1.5"))).ShortDebugString(),
+  EXPECT_EQ(Must(client_.ListKeys(On("track { index: 0 } to_time: 1.5"))).ShortDebugString(),
             "keys { time: 1.5 value { float_value: 4 } in_tangent: 8 out_tangent: 8 }");
   EXPECT_EQ(Must(client_.ListEvents(On())).ShortDebugString(),
             R"(events { time: 1 payload { text: "hum" } end: 1.25 })");
@@ -189,10 +189,10 @@ TEST_F(Clips, ARefusalNamesItsEditAndUndoesTheOthers) {
   EXPECT_TRUE(Fails(Edit(std::vector(10'001, Marker(0, 0))), Code::kResourceExhausted, "10000"));
   // Only the binding can tell that this is wrong.
   const std::string lift = "node: 'bulb' channel: CHANNEL_TRANSLATION";
-  EXPECT_TRUE(
-      Fails(Edit({Add(lift), Key(lift, 0, "vec3_value { values: [0, 2, 0] }"),
-                  "set_map { entries { from: 'root' to: '.' } entries { from: 'bulb' to: '.' } }"}),
-            Code::kInvalidArgument, "same place"));
+  EXPECT_TRUE(Fails(Edit({Add(lift), Key(lift, 0, "vec3_value { values: [0, 2, 0] }"),
+                          "set_map { entries { target: 'root' node: '.' } entries { target: 'bulb' "
+                          "node: '.' } }"}),
+                    Code::kInvalidArgument, "same place"));
   EXPECT_EQ(Version(), before);
 }
 
@@ -220,7 +220,7 @@ TEST_F(Clips, ACopyIsDeepAndMayGoToAnotherAsset) {
   EXPECT_EQ(Must(client_.SampleTrack(sample)).value().float_value(), 1);
 
   Must(client_.CopyClip(Text(R"(asset: 'arm' clip: 'slide' to_asset: 'lamp' to_clip: 'c'
-    replace: true edits { set_map { entries { from: 'root' to: 'bulb' } } })")));
+    replace: true edits { set_map { entries { target: 'root' node: 'bulb' } } })")));
   EXPECT_THAT(Must(client_.GetClip(On())).tracks(0).bound_to(), ElementsAre("root/bulb"));
 }
 
@@ -245,7 +245,7 @@ TEST_F(Clips, ALongCaptureIsReadInPagesAndSavedInPieces) {
   for (int i = 0; i < 1500; ++i)
     put.add_events()->mutable_payload()->set_text(std::string(4000, 'x'));
   Must(client_.PutClip(put));
-  const auto keys = Must(client_.ListKeys(On("track { index: 0 } from: 1")));
+  const auto keys = Must(client_.ListKeys(On("track { index: 0 } from_time: 1")));
   EXPECT_EQ(keys.first_index(), 120);
   ASSERT_EQ(keys.keys_size(), kKeys - 120);
   EXPECT_EQ(keys.keys().rbegin()->time(), (kKeys - 1) / 120.0);
@@ -275,16 +275,17 @@ TEST_F(Clips, PutClipTakesEventsInAnyOrderAndSettings) {
 
 TEST_F(Clips, MarkersAreListedAsTheyWouldFire) {
   Must(Edit({Marker(0, 0), Marker(0.3, 1), Marker(0.3, 2), Marker(1, 3)}));
-  EXPECT_THAT(Markers("to: 0.3"), ElementsAre(0, 1, 2));
-  EXPECT_THAT(Markers("from: 0 to: 0.3"), ElementsAre(1, 2));
-  EXPECT_THAT(Markers("from: 0.3 to: 0.3"), IsEmpty());
-  EXPECT_THAT(Markers("from: 1 to: 0"), ElementsAre(2, 1, 0));
-  EXPECT_THAT(Markers("from: 0.5 to: 2 loop: LOOP_REPEAT page { size: 2 }"),
+  EXPECT_THAT(Markers("to_time: 0.3"), ElementsAre(0, 1, 2));
+  EXPECT_THAT(Markers("from_time: 0 to_time: 0.3"), ElementsAre(1, 2));
+  EXPECT_THAT(Markers("from_time: 0.3 to_time: 0.3"), IsEmpty());
+  EXPECT_THAT(Markers("from_time: 1 to_time: 0"), ElementsAre(2, 1, 0));
+  EXPECT_THAT(Markers("from_time: 0.5 to_time: 2 loop: LOOP_REPEAT page { size: 2 }"),
               ElementsAre(3, 0, 1, 2, 3));
-  EXPECT_THAT(Markers("to: -0.8 loop: LOOP_REPEAT"), ElementsAre(3, 2, 1));
-  EXPECT_THAT(Markers("from: 0.5 to: 2.3 loop: LOOP_PING_PONG"), ElementsAre(3, 2, 1, 0, 1, 2));
+  EXPECT_THAT(Markers("to_time: -0.8 loop: LOOP_REPEAT"), ElementsAre(3, 2, 1));
+  EXPECT_THAT(Markers("from_time: 0.5 to_time: 2.3 loop: LOOP_PING_PONG"),
+              ElementsAre(3, 2, 1, 0, 1, 2));
   EXPECT_TRUE(
-      Fails(client_.ListMarkers(On("to: 1e8 loop: LOOP_REPEAT")), Code::kResourceExhausted));
+      Fails(client_.ListMarkers(On("to_time: 1e8 loop: LOOP_REPEAT")), Code::kResourceExhausted));
 }
 
 TEST_F(Clips, TheRootTrackIsReadByTimeFrameAndInterval) {
@@ -297,9 +298,9 @@ TEST_F(Clips, TheRootTrackIsReadByTimeFrameAndInterval) {
   EXPECT_THAT(Of(Must(client_.SampleRoot(On("time: 0.5"))).root()), Numbers({0, 0, 0.5, kPi / 4}));
   EXPECT_THAT(Of(Must(client_.SampleRoot(On("frame: 10"))).root()), Numbers({0, 0, 1, kPi / 2}));
   EXPECT_TRUE(Fails(client_.SampleRoot(On("frame: 11")), Code::kOutOfRange, "its last is 10"));
-  EXPECT_THAT(Of(Must(client_.GetRootDelta(On("to: 2 loop: LOOP_REPEAT"))).delta()),
+  EXPECT_THAT(Of(Must(client_.GetRootDelta(On("to_time: 2 loop: LOOP_REPEAT"))).delta()),
               Numbers({1, 0, 1, kPi}));
-  EXPECT_THAT(Of(Must(client_.GetRootDelta(On("from: 1 to: 0"))).delta()),
+  EXPECT_THAT(Of(Must(client_.GetRootDelta(On("from_time: 1 to_time: 0"))).delta()),
               Numbers({1, 0, 0, -kPi / 2}));
 }
 

@@ -153,8 +153,8 @@ TEST_F(Machines, ParametersAreReadBackAndMoveTheBlend) {
   ExpectMessage(state.parameters().at(1), Text("name: 'combo' number: -3"));
   ExpectMessage(state.parameters().at(2), Text("name: 'grounded' flag: false"));
   EXPECT_THAT(At(kRoot), Numbers({0, 0, 0.5}));
-  EXPECT_THAT(state.base().blend().value(), Numbers({0.5}));
-  EXPECT_NEAR(state.base().blend().phase(), 0.3, 1e-6);
+  EXPECT_THAT(state.base().blend_space().value(), Numbers({0.5}));
+  EXPECT_NEAR(state.base().blend_space().phase(), 0.3, 1e-6);
   EXPECT_NEAR(state.base().machine().time_in_state(), 0.3, 1e-6);
   const v1::ClipState& far = state.base().clips().at(1);
   EXPECT_EQ(far.clip() + " of " + far.blend_space(), "far of gait");
@@ -171,7 +171,7 @@ TEST_F(Machines, ATriggerStartsATransitionThatIsReadBackAndWatched) {
   Run(4);
   const v1::Slot base = State().base();
   ExpectMessage(base.machine().transition(),
-                Text("from: 'move' to: 'air/up' elapsed: 0.4 duration: 1 "
+                Text("from_state: 'move' to_state: 'air/up' elapsed: 0.4 duration: 1 "
                      "blend: TRANSITION_BLEND_CROSS_FADE"));
   EXPECT_TRUE(base.clips().at(0).leaving());
   EXPECT_THAT(At(kRoot), Numbers({0, 0.4 * 0.4, 0.6 * 2}));

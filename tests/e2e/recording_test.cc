@@ -255,7 +255,8 @@ TEST_F(Recording, PosectlSavesRestoresAndReplays) {
 }
 
 TEST_F(Recording, PosectlCreatesWorldsWithAHistoryAndOutsideTheFolder) {
-  Out({"world", "create", "x", "--stepped", "--tick-rate", "10", "--history", "2", "--ephemeral"});
+  Out({"world", "create", "x", "--stepped", "--tick-rate", "10", "--history-seconds", "2",
+       "--ephemeral"});
   Out({"world", "step", "x", "--ticks", "100"});
   const nlohmann::json world = Json({"world", "show", "x"});
   EXPECT_EQ(world["history_seconds"], 2);
@@ -264,7 +265,7 @@ TEST_F(Recording, PosectlCreatesWorldsWithAHistoryAndOutsideTheFolder) {
   EXPECT_EQ(Json({"world", "show", "w"})["stored"], true);
 
   for (const std::vector<std::string>& words : std::vector<std::vector<std::string>>{
-           {"world", "create", "y", "--history", "61"},
+           {"world", "create", "y", "--history-seconds", "61"},
            {"world", "restore", "y", file_, "--stepped", "--clocked"},
            {"world", "control", "r"},
            {"world", "control", "r", "--pause", "--resume"},

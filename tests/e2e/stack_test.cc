@@ -39,7 +39,7 @@ TEST_F(Stack, ABlendSpaceIsChosenByNameOrIdAndKeepsItsPhase) {
   Run();
   batch_.SelectBlendSpace(1, 7);
   Run();
-  const v1::BlendState blend = State().base().blend();
+  const v1::BlendState blend = State().base().blend_space();
   EXPECT_EQ(blend.name(), "gait");
   EXPECT_EQ(blend.id(), 7);
   EXPECT_NEAR(blend.phase(), 0.7, 1e-6);

@@ -109,7 +109,7 @@ TEST_F(Worlds, PlayTakesAllItsSettings) {
   EXPECT_EQ(playback.speed(), 2);
   EXPECT_EQ(playback.weight(), 0.25);
   EXPECT_EQ(playback.target_weight(), 0.5);
-  EXPECT_EQ(playback.position().pass(), 1);
+  EXPECT_EQ(playback.position().passes(), 1);
   EXPECT_EQ(playback.position().time(), 0.75);
 }
 

@@ -82,7 +82,7 @@ TEST_F(Config, AMistakeExits2AndNamesItsPlace) {
            {"max-worlds: -1", "0 to 4096"},
            {"max-actors: 1.5", "--max-actors"},
            {"max-asset-mib: nan", "--max-asset-mib"},
-           {"log-level: loud", "debug,info,warn,error"},
+           {"log-level: loud", "debug,info,warning,error"},
            {"listen: 7470", "HOST:PORT"},
            {"demo: perhaps", "neither true nor false"},
            {"sync: true", "--sync requires --data-dir"},

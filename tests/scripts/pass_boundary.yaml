@@ -13,9 +13,9 @@ ticks:
     - play: slide
   120:
     - expect:
-        state: {mixer: {playbacks: [{position: {pass: 1, frame: 29, fraction: 1, time: 1}}]}}
+        state: {mixer: {playbacks: [{position: {passes: 1, frame: 29, fraction: 1, time: 1}}]}}
         model: {root: [3, 0, 0]}
   121:
     - expect:
-        state: {mixer: {playbacks: [{position: {pass: 2, frame: 0, fraction: 0.5}}]}}
+        state: {mixer: {playbacks: [{position: {passes: 2, frame: 0, fraction: 0.5}}]}}
         model: {root: [0.05, 0, 0]}

@@ -64,7 +64,8 @@ std::vector<Sample> Observe(const std::string& address, const Churn& churn, doub
     if (i % kSamplesInARow != 0) continue;
     fmt::print("{:6.1f} {:7.1f} {:6.2f} {:7} {:8} {:9} {:8} {:7} {:8}\n", minute,
                MeanOf(std::span(samples).last(kSamplesInARow)).mib,
-               (now.cpu_time() - before.cpu_time()) / (now.uptime() - before.uptime()),
+               (now.cpu_seconds() - before.cpu_seconds()) /
+                   (now.uptime_seconds() - before.uptime_seconds()),
                tally.worlds.load(), tally.actors.load(), tally.versions.load(),
                tally.streams.load(), tally.stalls.load(), tally.frames.load());
     std::fflush(stdout);

@@ -70,7 +70,7 @@ void PrintMixer(const v1::MixerState& mixer) {
   Table table{">HANDLE", "CLIP", ">TIME", ">PASS", "LOOP", ">SPEED", ">WEIGHT", "STATE"};
   for (const v1::Playback& playback : mixer.playbacks()) {
     table.Add({std::to_string(playback.handle()), playback.clip(),
-               Fixed(playback.position().time(), 3), std::to_string(playback.position().pass()),
+               Fixed(playback.position().time(), 3), std::to_string(playback.position().passes()),
                LoopName(playback.loop()), fmt::format("{:g}", playback.speed()),
                Fixed(playback.weight(), 3), StateOf(playback)});
   }

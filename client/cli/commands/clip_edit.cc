@@ -156,7 +156,7 @@ Result<Summary> SetKey(const client::Client& client, const ClipEditOptions& argu
 
 Result<Summary> MoveKey(const client::Client& /*client*/, const ClipEditOptions& arguments,
                         Request& out) {
-  OnKey(out.add_edits()->mutable_move_key(), arguments).set_to(arguments.to);
+  OnKey(out.add_edits()->mutable_move_key(), arguments).set_to_time(arguments.to);
   return Summary{"It is now key", true};
 }
 
@@ -179,7 +179,7 @@ Result<Summary> MoveEvent(const client::Client& /*client*/, const ClipEditOption
                           Request& out) {
   v1::ClipEdit::MoveEvent& move = *out.add_edits()->mutable_move_event();
   move.set_event(*arguments.index);
-  move.set_to(arguments.to);
+  move.set_to_time(arguments.to);
   if (arguments.end) move.set_end(*arguments.end);
   return Summary{"It is now event", true};
 }

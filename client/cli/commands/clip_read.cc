@@ -24,8 +24,8 @@ struct ClipReadOptions : ClipArguments {
   template <typename Request>
   Request MakeInterval() const {
     auto request = Make<Request>();
-    if (from) request.set_from(*from);
-    if (to) request.set_to(*to);
+    if (from) request.set_from_time(*from);
+    if (to) request.set_to_time(*to);
     if constexpr (requires { request.loop(); }) request.set_loop(loop);
     return request;
   }
@@ -63,7 +63,7 @@ void PrintSettings(const v1::GetClipResponse& reply) {
                root.joint().empty() ? "" : " " + Quoted(root.joint()));
   }
   for (const v1::TargetMap::Entry& entry : reply.map().entries()) {
-    fmt::print("Map: {} to {}\n", Quoted(entry.from()), Quoted(entry.to()));
+    fmt::print("Map: {} to {}\n", Quoted(entry.target()), Quoted(entry.node()));
   }
 }
 

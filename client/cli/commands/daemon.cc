@@ -14,14 +14,14 @@ Status ListDaemons(const Context& context, const NoArguments& /*none*/) {
   Table table{"ADDRESS", ">WORLDS", ">MOST", ">ACTORS", ">THREADS", "RELAYS", "STATE"};
   for (const v1::Daemon& daemon : reply.daemons()) {
     daemons.Append(Json::Object({{"address", daemon.address()},
-                                 {"worlds", daemon.worlds()},
+                                 {"world_count", daemon.world_count()},
                                  {"max_worlds", daemon.max_worlds()},
-                                 {"actors", daemon.actors()},
+                                 {"actor_count", daemon.actor_count()},
                                  {"threads", daemon.threads()},
                                  {"relays", daemon.relays()},
                                  {"draining", daemon.draining()}}));
-    table.Add({daemon.address(), std::to_string(daemon.worlds()),
-               std::to_string(daemon.max_worlds()), std::to_string(daemon.actors()),
+    table.Add({daemon.address(), std::to_string(daemon.world_count()),
+               std::to_string(daemon.max_worlds()), std::to_string(daemon.actor_count()),
                std::to_string(daemon.threads()), daemon.relays() ? "yes" : "no",
                daemon.draining() ? "draining" : "serving"});
   }

@@ -108,13 +108,13 @@ void AddWorldCommands(Command program) {
 
   Command create = world.Subcommand("create", "Create an empty world",
                                     "posectl world create arena\nposectl world create match "
-                                    "--tick-rate 64 --stepped --history 2");
+                                    "--tick-rate 64 --stepped --history-seconds 2");
   WorldOptions& created = create.Runs(Create);
   create.Required("NAME", Name(created.name), "Letters, digits, '_', '-' and '.'");
   create.Optional("--tick-rate HZ", Whole(created.tick_rate, 1, 1000),
                   "Ticks a second (default: 60)");
   create.Switch("--stepped", created.stepped, "Advance by `world step`, and not by the clock");
-  create.Optional("--history S", Number(created.history, 0, 60),
+  create.Optional("--history-seconds S", Number(created.history, 0, 60),
                   "How far back queries can reach (default: 1)");
   create.Switch("--ephemeral", created.ephemeral, "Keep it out of the daemon's data folder");
 

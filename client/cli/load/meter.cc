@@ -51,9 +51,10 @@ Usage UsageBetween(const Gauges& first, const Gauges& last, std::string_view dae
   Usage usage{.machine_cores = UsableCores(), .shared_machine = IsLocal(daemon_address)};
   const double seconds = Seconds(last.time - first.time);
   if (seconds > 0) usage.tester_cores = (last.tester_cpu - first.tester_cpu) / seconds;
-  if (first.daemon && last.daemon && last.daemon->uptime() > first.daemon->uptime()) {
-    usage.daemon_cores = (last.daemon->cpu_time() - first.daemon->cpu_time()) /
-                         (last.daemon->uptime() - first.daemon->uptime());
+  if (first.daemon && last.daemon &&
+      last.daemon->uptime_seconds() > first.daemon->uptime_seconds()) {
+    usage.daemon_cores = (last.daemon->cpu_seconds() - first.daemon->cpu_seconds()) /
+                         (last.daemon->uptime_seconds() - first.daemon->uptime_seconds());
     usage.daemon_threads = last.daemon->threads();
   }
   if (last.machine_total > first.machine_total && last.machine_idle >= first.machine_idle) {

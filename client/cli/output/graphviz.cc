@@ -134,9 +134,9 @@ class Drawing {
       with_any_.insert(from);
     }
     const v1::TransitionState& moving = live_.transition();
-    const bool live = live_.has_transition() && moving.to() == target &&
+    const bool live = live_.has_transition() && moving.to_state() == target &&
                       moving.duration() == transition.duration() &&
-                      (from == kOutermost || Inside(moving.from(), origin.path()));
+                      (from == kOutermost || Inside(moving.from_state(), origin.path()));
     edges_ += fmt::format("  {} -> s{} [label={}{}{}];\n", tail, transition.to_state(),
                           Label(LinesOf(transition)), border, Mark(live));
   }

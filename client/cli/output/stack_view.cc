@@ -22,7 +22,7 @@ std::string ToText(const v1::BlendState& blend) {
 std::string ToText(const v1::TransitionState& transition) {
   const bool inertialized = transition.blend() == v1::TRANSITION_BLEND_INERTIALIZE;
   return fmt::format("{} from {} to {}, {} of {} s", inertialized ? "settling" : "fading",
-                     Quoted(transition.from()), Quoted(transition.to()),
+                     Quoted(transition.from_state()), Quoted(transition.to_state()),
                      Fixed(transition.elapsed(), 3), Fixed(transition.duration(), 3));
 }
 
@@ -35,7 +35,7 @@ void PrintSlot(std::string_view title, const v1::Slot& slot, std::string_view id
                                 Quoted(machine.state()), Fixed(machine.time_in_state(), 3)));
     if (machine.has_transition()) lines.push_back(ToText(machine.transition()));
   }
-  if (slot.has_blend()) lines.push_back(ToText(slot.blend()));
+  if (slot.has_blend_space()) lines.push_back(ToText(slot.blend_space()));
   if (!slot.clip().empty()) {
     lines.push_back(fmt::format("clip {} at {} s{}", Quoted(slot.clip()), Fixed(slot.time(), 3),
                                 slot.driven() ? ", driven by the caller" : ""));
@@ -50,7 +50,7 @@ void PrintSlot(std::string_view title, const v1::Slot& slot, std::string_view id
 void AddClips(Table& table, const std::string& name, const v1::Slot& slot) {
   for (const v1::ClipState& clip : slot.clips()) {
     table.Add({name, std::to_string(clip.handle()), clip.clip(), Fixed(clip.position().time(), 3),
-               Fixed(clip.duration(), 3), std::to_string(clip.position().pass()),
+               Fixed(clip.duration(), 3), std::to_string(clip.position().passes()),
                Fixed(clip.weight(), 3),
                Listed({clip.blend_space().empty() ? "" : "in " + clip.blend_space(),
                        clip.leaving() ? "leaving" : ""})});
@@ -150,7 +150,8 @@ std::string Activity(const v1::ActorState& state) {
   std::string text = base.machine().state();
   if (!base.has_machine()) {
     text = state.matching().active() ? "matching: " + clip : clip;
-  } else if ((base.has_blend() || state.matching().active()) && !base.machine().has_transition()) {
+  } else if ((base.has_blend_space() || state.matching().active()) &&
+             !base.machine().has_transition()) {
     text += ": " + clip;
   }
   if (state.one_shot().playing()) text += " + " + state.one_shot().clip();

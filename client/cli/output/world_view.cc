@@ -21,7 +21,7 @@ Json WorldJson(const v1::World& world) {
   return Json::Object(
       {{"name", world.name()},
        {"tick", world.tick()},
-       {"actors", world.actor_count()},
+       {"actor_count", world.actor_count()},
        {"owner", world.owner()},
        {"epoch", world.epoch()},
        {"tick_rate", world.tick_rate()},

@@ -67,6 +67,14 @@ TEST_F(InertializationTest, ACrossFadeToWhatHasJustBeenPlayedStartsFromWhatWasSh
   EXPECT_NEAR(HeightAfter(1), 20 - 10 * Left(1 / 60.0), 0.005 * 10);
 }
 
+TEST_F(InertializationTest, SoDoesOneToWhatHasJustBeenCutTo) {
+  const Handle from = Must(Try(command::Play{"ten"})).handle;
+  Run(2);
+  const Handle to = Must(Try(command::Play{.clip = "twenty", .fade = 1})).handle;
+  Do(command::CrossFade{from, to, 1});
+  EXPECT_NEAR(HeightAfter(1), 20 - 10 * Left(1 / 60.0), 0.005 * 10);
+}
+
 TEST_F(InertializationTest, TheOldVelocityCarriesOn) {
   Do(LoopClip{"fast", "", 0});
   Run(30);

@@ -283,6 +283,15 @@ TEST(Base, ItIsSoughtWhenItIsTheMixer) {
   EXPECT_NEAR(stage.height(), 0.5, kClose);
 }
 
+TEST(Base, ASynchronizedMixerIsSoughtByItsHeaviestLoop) {
+  GraphStage stage("version: 1", {Rises("slow", 0, 1, 4), Rises("slower", 0, 1, 8)});
+  stage.Do(command::SetMixer{.synchronized = true});
+  stage.Do(command::Play{.clip = "slow", .loop = Loop::kRepeat, .weight = 0.75F});
+  stage.Do(command::Play{.clip = "slower", .loop = Loop::kRepeat, .weight = 0.25F});
+  stage.Do(Seek{1});
+  EXPECT_NEAR(stage.height(), 0.25, kClose);
+}
+
 TEST(Base, LoopingAClipThatIsFadingInAtAnotherSpeedRestartsIt) {
   GraphStage stage;
   stage.Do(command::LoopClip{"rise"});

@@ -41,10 +41,11 @@ export class MachineView {
     setText(this.status, `${state} · ${timeInState.toFixed(1)} s`);
     for (const [{ path }, element] of this.nodes) {
       element.classList.toggle('live', path === state);
-      element.classList.toggle('leaving', path !== state && path === transition?.from);
+      element.classList.toggle('leaving', path !== state && path === transition?.fromState);
     }
     for (const [{ from, to }, element] of this.edges) {
-      element.classList.toggle('live', from.path === transition?.from && to.path === transition.to);
+      const live = from.path === transition?.fromState && to.path === transition.toState;
+      element.classList.toggle('live', live);
       element.classList.toggle('open', from.path === state || from.path === ANY);
     }
   }
