@@ -10,7 +10,7 @@
 #define HWY_TARGET_INCLUDE "engine/pose/mix_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "engine/pose/lanes-inl.h"
+#include "engine/pose/turns-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace posed::kernels::HWY_NAMESPACE {
@@ -58,28 +58,28 @@ HWY_NOINLINE BlockValues SampleKeyed(const Reader& reader, const Block& block) {
 }
 
 template <typename AnyRow>
-HWY_INLINE Quats SlerpFrames(const AnyRow* frames, const Reader::Level& at, int lane) {
+HWY_INLINE Turns SlerpFrames(const AnyRow* frames, const Reader::Level& at, int lane) {
   frames += at.frame * kRotationRows;
-  const Quats a = LoadQuats(frames, lane);
-  const Quats b = LoadQuats(frames + kRotationRows, lane);
-  const V dot = Dot(a, b);
-  return a * (Splat(at.before.fixed) + Splat(at.before.slope) * dot) +
-         b * (Splat(at.after.fixed) + Splat(at.after.slope) * dot);
+  const Turns a = LoadTurns(frames, lane);
+  const Turns b = LoadTurns(frames + kRotationRows, lane);
+  const Share dot = Agreement(a, b);
+  return a * (ShareOf(at.before.fixed) + ShareOf(at.before.slope) * dot) +
+         b * (ShareOf(at.after.fixed) + ShareOf(at.after.slope) * dot);
 }
 
 // Times the sample's weight.
-HWY_INLINE Quats ReadRotations(const Reader& reader, const Block& block, int lane) {
+HWY_INLINE Turns ReadRotations(const Reader& reader, const Block& block, int lane) {
   const Reader::Level& at = reader.levels[block.level];
   if (HWY_LIKELY(block.encoding == Encoding::kShorts)) {
     return SlerpFrames(reader.shorts + block.shorts, at, lane);
   }
   if (HWY_LIKELY(block.encoding == Encoding::kConstant)) {
-    return LoadQuats(reader.floats + block.floats, lane) * Splat(reader.weight);
+    return LoadTurns(reader.floats + block.floats, lane) * ShareOf(reader.weight);
   }
   if (block.encoding == Encoding::kFloats)
     return SlerpFrames(reader.floats + block.floats, at, lane);
-  if (block.encoding == Encoding::kNothing) return {Splat(0), Splat(0), Splat(0), Splat(0)};
-  return LoadQuats(SampleKeyed(reader, block).data(), lane) * Splat(reader.weight);
+  if (block.encoding == Encoding::kNothing) return NoTurns();
+  return LoadTurns(SampleKeyed(reader, block).data(), lane) * ShareOf(reader.weight);
 }
 
 template <typename AnyRow>
@@ -121,20 +121,21 @@ HWY_INLINE void MixRotations(std::span<const Reader> readers, float total, int b
                              const Row* mask, const Row* under, Row* out) {
   for (int lane = 0; lane < kRowLanes; lane += kWidth) {
     uint32_t driven_by_all = readers[0].blocks[block].driven;
-    Quats sum = ReadRotations(readers[0], readers[0].blocks[block], lane);
+    Turns sum = ReadRotations(readers[0], readers[0].blocks[block], lane);
     for (const Reader& reader : readers.subspan(1)) {
       driven_by_all &= reader.blocks[block].driven;
-      sum = AddAligned(sum, ReadRotations(reader, reader.blocks[block], lane));
+      sum = AddAgreeing(sum, ReadRotations(reader, reader.blocks[block], lane));
     }
     if (driven_by_all != 0xff || total < kWhole || mask != nullptr) {
       V taken = DrivingWeight(readers, block, lane);
       if (mask != nullptr) {
-        sum = sum * Load(*mask, lane);
+        sum = sum * ShareOf(Load(*mask, lane));
         taken = taken * Load(*mask, lane);
       }
-      const V left = hn::Max(Splat(1) - taken, Splat(0));
-      const Quats base = LoadQuats(under, lane);
-      sum = AddAligned(sum, under == out ? WithLength(base, left) : base * left);
+      Share left = ShareOf(hn::Max(Splat(1) - taken, Splat(0)));
+      const Turns base = LoadTurns(under, lane);
+      if (under == out) left = left / hn::Sqrt(Agreement(base, base));
+      sum = AddAgreeing(sum, base * left);
     }
     Store(sum, out, lane);
   }
