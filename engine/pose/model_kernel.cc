@@ -2,6 +2,7 @@
 // joint of several actors. A lone actor instead has the columns of one matrix in a vector.
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "engine/pose/kernels.h"
@@ -53,8 +54,38 @@ HWY_INLINE Matrices ComposeRows(const Row* translation, const Row* rotation, con
   return scale != nullptr ? Scaled(m, LoadVectors(scale, lane)) : m;
 }
 
-// The actors of one vector. Four floats of each go in a 128-bit part of it, so that actor 0 shares
-// a vector with actors 4, 8 and 12.
+// Transposes as many vectors as each has lanes. The loops must unroll to stay in registers.
+template <typename Tag, size_t kCount>
+HWY_INLINE void Transpose(Tag tag, std::array<hn::Vec<Tag>, kCount>& v) {
+  using T = hn::Vec<Tag>;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kCount; i += 4) {
+    const QuatsOf<T> four = Transposed<T>({v[i], v[i + 1], v[i + 2], v[i + 3]});
+    v[i] = four.x;
+    v[i + 1] = four.y;
+    v[i + 2] = four.z;
+    v[i + 3] = four.w;
+  }
+  if constexpr (kCount >= 8) {
+#pragma GCC unroll 8
+    for (size_t pair = 0; pair < kCount / 2; ++pair) {
+      const size_t i = pair / 4 * 8 + pair % 4;
+      const T a = v[i], b = v[i + 4];
+      v[i] = hn::OddEvenBlocks(hn::SwapAdjacentBlocks(b), a);
+      v[i + 4] = hn::OddEvenBlocks(b, hn::SwapAdjacentBlocks(a));
+    }
+  }
+  if constexpr (kCount == 16) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; ++i) {
+      const T a = v[i], b = v[i + 8];
+      v[i] = hn::ConcatLowerLower(tag, b, a);
+      v[i + 8] = hn::ConcatUpperUpper(tag, b, a);
+    }
+  }
+}
+
+// The actors of one vector.
 template <typename Tag>
 class Troupe {
  public:
@@ -95,10 +126,9 @@ class Troupe {
       MatricesOf<T> m = Compose<T>({offset(0), offset(1), offset(2)}, {v[3], v[4], v[5], v[6]});
       if (scaled_) m = Scaled(m, {v[7], v[8], v[9]});
       if (parents[joint] != kNoJoint) m = MatrixAt(scratch + parents[joint] * kMatrixRows) * m;
-      Put({m.x.x, m.x.y, m.x.z, m.y.x}, joint * kMatrixRows, scratch);
-      Put({m.y.y, m.y.z, m.z.x, m.z.y}, joint * kMatrixRows + 4, scratch);
-      Put({m.z.z, m.origin.x, m.origin.y, m.origin.z}, joint * kMatrixRows + 8, scratch);
+      PutAt(v, m);
     }
+    Scatter(scratch, kMatrixRows * layout.joints());
   }
 
  private:
@@ -108,56 +138,46 @@ class Troupe {
     return {{v[0], v[1], v[2]}, {v[3], v[4], v[5]}, {v[6], v[7], v[8]}, {v[9], v[10], v[11]}};
   }
 
-  template <typename Part = Tag>
-  HWY_INLINE hn::Vec<Part> LoadParts(int actor, size_t offset) const {
-    constexpr int kHalf = hn::MaxLanes(Part()) / 2;
-    if constexpr (kHalf == 2) {
-      return hn::Load(Part(), in_[actor] + offset);
-    } else {
-      return hn::Combine(Part(), LoadParts<hn::Half<Part> >(actor + kHalf, offset),
-                         LoadParts<hn::Half<Part> >(actor, offset));
-    }
+  HWY_INLINE static void PutAt(T* v, const MatricesOf<T>& m) {
+    const auto put = [](T* to, const VectorsOf<T>& column) HWY_ATTR {
+      to[0] = column.x;
+      to[1] = column.y;
+      to[2] = column.z;
+    };
+    put(v, m.x);
+    put(v + 3, m.y);
+    put(v + 6, m.z);
+    put(v + 9, m.origin);
   }
 
-  template <typename Part = Tag>
-  HWY_INLINE void StoreParts(hn::Vec<Part> parts, int actor, size_t offset) const {
-    constexpr int kHalf = hn::MaxLanes(Part()) / 2;
-    if constexpr (kHalf == 2) {
-      hn::StoreU(parts, Part(), out_[actor] + offset);
-    } else {
-      const hn::Half<Part> half;
-      StoreParts<hn::Half<Part> >(hn::LowerHalf(half, parts), actor, offset);
-      StoreParts<hn::Half<Part> >(hn::UpperHalf(half, parts), actor + kHalf, offset);
-    }
-  }
-
-  // Turns `count` rows of each actor's pose, whose lanes are joints, into vectors of actors.
+  // Turns `count` rows of each actor's pose, whose lanes are joints, into vectors of actors. Here
+  // and below, the last vector overlaps the one before, and so stays within the floats.
   HWY_INLINE void Gather(int first_row, int count, T* joints) const {
-    for (int row = 0; row < count; ++row) {
-      for (int joint = 0; joint < kRowLanes; joint += 4) {
-        const size_t offset = (first_row + row) * kRowLanes + joint;
-        const QuatsOf<T> four = Transposed<T>({LoadParts(0, offset), LoadParts(1, offset),
-                                               LoadParts(2, offset), LoadParts(3, offset)});
-        T* to = joints + joint * kMatrixRows + row;
-        to[0] = four.x;
-        to[kMatrixRows] = four.y;
-        to[2 * kMatrixRows] = four.z;
-        to[3 * kMatrixRows] = four.w;
-      }
+    const int floats = count * kRowLanes;
+    for (int next = 0; next < floats; next += kActors) {
+      const int at = std::min(next, floats - kActors);
+      std::array<T, kActors> v;
+#pragma GCC unroll 16
+      for (int i = 0; i < kActors; ++i)
+        v[i] = hn::LoadU(Tag(), in_[i] + first_row * kRowLanes + at);
+      Transpose(Tag(), v);
+      T* to = joints + at % kRowLanes * kMatrixRows + at / kRowLanes;
+#pragma GCC unroll 16
+      for (int i = 0; i < kActors; ++i) to[i % kRowLanes * kMatrixRows + i / kRowLanes] = v[i];
     }
   }
 
-  // Four floats of every actor's matrices, for its children and for its output.
-  HWY_INLINE void Put(const QuatsOf<T>& floats, size_t offset, T* scratch) const {
-    scratch[offset] = floats.x;
-    scratch[offset + 1] = floats.y;
-    scratch[offset + 2] = floats.z;
-    scratch[offset + 3] = floats.w;
-    const QuatsOf<T> four = Transposed(floats);
-    StoreParts(four.x, 0, offset);
-    StoreParts(four.y, 1, offset);
-    StoreParts(four.z, 2, offset);
-    StoreParts(four.w, 3, offset);
+  // And back, to each actor's matrices.
+  HWY_INLINE void Scatter(const T* matrices, int floats) const {
+    for (int next = 0; next < floats; next += kActors) {
+      const int at = std::min(next, floats - kActors);
+      std::array<T, kActors> v;
+#pragma GCC unroll 16
+      for (int i = 0; i < kActors; ++i) v[i] = matrices[at + i];
+      Transpose(Tag(), v);
+#pragma GCC unroll 16
+      for (int i = 0; i < kActors; ++i) hn::StoreU(v[i], Tag(), out_[i] + at);
+    }
   }
 
   const Skeleton& skeleton_;
@@ -214,7 +234,8 @@ template <typename Tag>
 void ToModelBy(const Skeleton& skeleton, std::span<LocalPose> poses,
                std::span<Affine* const> models, Row* scratch) {
   constexpr size_t kActors = Troupe<Tag>::kActors;
-  while (poses.size() > kActors / 2) {
+  const bool fills_a_vector = skeleton.joint_count() * size_t{kMatrixRows} >= kActors;
+  while (fills_a_vector && poses.size() > kActors / 2) {
     const size_t count = std::min(kActors, poses.size());
     const size_t slack = -reinterpret_cast<uintptr_t>(scratch) % sizeof(hn::Vec<Tag>);
     Troupe<Tag>(skeleton, poses.first(count), models)
