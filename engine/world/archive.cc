@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "engine/core/prefetch.h"
 #include "engine/graph/hitbox.h"
 #include "engine/world/packed_recipe.h"
 #include "engine/world/world.h"
@@ -21,6 +22,8 @@ constexpr float kTooLoose = 1.3F;
 constexpr double kCellSize = 2;
 constexpr float kLargestRadius = 2;
 constexpr double kLongestStride = 1;
+
+constexpr size_t kRowsAhead = 4;
 
 // With room to spare, so that the next tick that is like this one finds enough.
 size_t Roomy(size_t count) { return count + count / 24; }
@@ -160,6 +163,8 @@ class Archive::Recorder {
 
   uint32_t MemberFor(const ActorView& actor, const Allowance& needed) {
     const std::vector<Member>& members = archive_->members_;
+    // Members are recycled, so they lie in no order.
+    if (before_.size() > kRowsAhead) Prefetch<Member>({&members[before_[kRowsAhead].member], 1});
     for (; !before_.empty() && members[before_[0].member].id < actor.id;
          before_ = before_.subspan(1)) {
       archive_->End(before_[0].member, tick_);

@@ -54,6 +54,14 @@ class PartFiller {
   size_t bytes_ = 0;
 };
 
+void Reserve(size_t events, v1::EventTable& table) {
+  const auto rows = static_cast<int>(std::min(events, kPartBytes / kMostEventBytes + 1));
+  const auto reserve = [rows](auto*... columns) { (columns->Reserve(rows), ...); };
+  reserve(table.mutable_kind(), table.mutable_sequence_step(), table.mutable_age(),
+          table.mutable_actor(), table.mutable_generation(), table.mutable_handle(),
+          table.mutable_weight());
+}
+
 void WriteEvents(const Parcel& parcel, PartFiller& filler) {
   using Kind = std::tuple<const void*, uint32_t, EventKind, bool, Time, uint64_t, const void*>;
   std::map<Kind, int> kinds;
@@ -64,6 +72,7 @@ void WriteEvents(const Parcel& parcel, PartFiller& filler) {
       sequence = 0;
     }
     v1::EventTable& table = *filler.frame().mutable_events();
+    if (kinds.empty()) Reserve(parcel.events.size(), table);
     const Event& what = event->what;
     const auto [kind, is_new] =
         kinds.try_emplace({what.words.get(), what.index, what.kind, what.interrupted, what.time,

@@ -69,11 +69,7 @@ void PoseCoder::Begin(const Frame& frame) {
   tick_ = frame.tick();
   for (const auto& snapshot : present_) places_[snapshot->index_] = 0;
   places_.resize(frame.size());
-  spares_.clear();
-  for (std::shared_ptr<Snapshot>& snapshot : previous_) {
-    if (snapshot.use_count() == 1) spares_.push_back(std::move(snapshot));
-  }
-  previous_.swap(present_);
+  spares_.resize(std::min(spares_.size(), 2 * present_.size()));
   present_.clear();
 }
 
@@ -127,6 +123,11 @@ void PoseCoder::Code(const Frame& frame) {
   all.size() > kPosesForOneThread ? BehindTicks().execute([&] { tbb::parallel_for(all, code); })
                                   : code(all);
   pending_.clear();
+}
+
+void PoseCoder::GiveBack(std::shared_ptr<const Snapshot> snapshot) {
+  if (snapshot.use_count() != 1) return;
+  spares_.push_back(std::const_pointer_cast<Snapshot>(std::move(snapshot)));
 }
 
 void PoseCoder::KeepPacks(const Frame& frame) const {

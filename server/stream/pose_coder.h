@@ -75,6 +75,9 @@ class PoseCoder {
   // Does all that has been wanted.
   void Code(const Frame& frame);
 
+  // Uses its memory again, if nobody else holds it.
+  void GiveBack(std::shared_ptr<const Snapshot> snapshot);
+
   // Keeps on the shelf what the recipes of that frame named.
   void KeepPacks(const Frame& frame) const;
 
@@ -91,7 +94,6 @@ class PoseCoder {
   std::optional<Tick> tick_;
   std::vector<uint32_t> places_;  // For each actor of the frame: its place in `present_`, plus 1.
   std::vector<std::shared_ptr<Snapshot>> present_;
-  std::vector<std::shared_ptr<Snapshot>> previous_;  // Subscribers in step still hold these.
   std::vector<std::shared_ptr<Snapshot>> spares_;
   std::vector<Snapshot*> pending_;
 };

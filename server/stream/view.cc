@@ -110,8 +110,7 @@ void View::Review(Round& round) {
       Seen& seen = seen_[old];
       const auto index = frame.Find(seen.id);
       seen.index = index ? static_cast<uint32_t>(*index) : kGone;
-      const bool lives =
-          index && (!seen.held || seen.held->generation() == frame.actor(*index).generation);
+      const bool lives = index && (!seen.held || seen.generation == frame.actor(*index).generation);
       seen.fate = lives ? Fate::kOutOfInterest : Fate::kDespawned;
     }
   };
@@ -122,7 +121,7 @@ void View::Review(Round& round) {
     if (old < before && seen_[old].id == actor.id) {
       Seen& seen = seen_[old++];
       // The end of the last actor with this id is news that cannot wait for a turn.
-      const bool respawned = seen.held && seen.held->generation() != actor.generation;
+      const bool respawned = seen.held && seen.generation != actor.generation;
       seen.index = index;
       seen.fate = respawned ? Fate::kSent : staying;
     } else if ((candidate & kOnTheFringe) == 0) {
@@ -226,7 +225,8 @@ bool View::WriteRecord(Seen& seen, wire::FrameWriter& writer) {
   }
   seen.bytes = static_cast<uint16_t>(std::min<size_t>(body.size() + kRecordHeadBytes, UINT16_MAX));
   seen.priority = 0;
-  seen.held = std::move(seen.next);
+  seen.generation = next.generation();
+  coder_->GiveBack(std::exchange(seen.held, std::move(seen.next)));
   return enters;
 }
 

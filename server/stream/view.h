@@ -70,6 +70,7 @@ class View {
     Fate fate = Fate::kWaits;
     uint16_t bytes = 0;  // Of its last update, roughly.
     float priority = 0;
+    uint64_t generation = 0;                 // That of `held`, which is seldom in the cache.
     std::shared_ptr<const Snapshot> held{};  // Null until it has entered.
     std::shared_ptr<const Snapshot> next{};
 

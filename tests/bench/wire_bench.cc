@@ -127,8 +127,9 @@ void Watched(benchmark::State& state) {
     for (uint32_t i = 0; i < frame.size(); ++i)
       next[i] = coder.Want(frame, i, sent[i].get()).value();
     coder.Code(frame);
-    sent.swap(next);
-    std::ranges::fill(next, nullptr);
+    for (size_t i = 0; i < sent.size(); ++i) {
+      coder.GiveBack(std::exchange(sent[i], std::move(next[i])));
+    }
   }
   ReportPerActor(state, *world);
 }
