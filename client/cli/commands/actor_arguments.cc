@@ -14,9 +14,9 @@ Status Send(const Context& context, const ActorArguments& arguments, client::Bat
   POSED_TRY(CheckOutcomes(reply));
   std::string handle;
   for (const v1::CommandResult& result : reply.results()) {
+    for (const v1::UnboundTrack& track : result.unbound_tracks()) PrintWarning(track.reason());
     if (result.outcome() == v1::OUTCOME_DECLINED) return Invalid("declined: {}", result.message());
     if (result.handle() != 0) handle = fmt::format(" (handle {})", result.handle());
-    for (const v1::UnboundTrack& track : result.unbound_tracks()) PrintWarning(track.reason());
   }
   if (context.json) {
     Print(ToJson(reply));

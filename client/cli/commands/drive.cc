@@ -287,7 +287,7 @@ void AddRootMotion(Command program) {
 
 void AddSetField(Command program) {
   Command command = program.Subcommand("set-field", "Give one of an actor's fields a value",
-                                       "posectl set-field demo 1 stats.health 80\n"
+                                       "posectl set-field arena 1 stats.health 80\n"
                                        "posectl set-field demo 1 hand:light.tint 1,0.5,0");
   DriveOptions& arguments = RunsOnActor(command, SetField);
   command.Required("FIELD", Text(arguments.field),

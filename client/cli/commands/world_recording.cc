@@ -122,7 +122,7 @@ WorldRecordingOptions& AddOpening(Command& command,
   command.Required("NAME", Name(arguments.name), "The new world");
   command.Required("FILE", Text(arguments.file), "A snapshot or a recording");
   command.Optional("--tick N", Whole(arguments.tick, 0, UINT64_MAX), tick_help);
-  command.Switch("--replace", arguments.replace, "Take the place of a world of that name");
+  command.Switch("--replace", arguments.replace, "Delete a world of that name, with its recording");
   return arguments;
 }
 
