@@ -13,6 +13,10 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(engine)
+# Under a sanitizer, the rest takes far longer to optimize than its tests take to run.
+if(POSED_SANITIZE AND NOT POSED_FUZZ)
+  add_compile_options(-O0)
+endif()
 if(POSED_WITH_GRPC OR POSED_FUZZ)
   add_subdirectory(proto)
 endif()

@@ -25,6 +25,7 @@ if(POSED_SANITIZE)
   add_compile_options(-fsanitize=${POSED_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${POSED_SANITIZE})
+  add_compile_definitions(POSED_SANITIZED)
 endif()
 
 # No path of the checkout gets into a program.

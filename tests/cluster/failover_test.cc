@@ -22,7 +22,7 @@ using std::chrono::milliseconds;
 constexpr uint64_t kActorsThatPlay = 30;
 constexpr Seconds kRecovery{3};
 
-#ifdef __SANITIZE_ADDRESS__
+#ifdef POSED_SANITIZED
 constexpr bool kTimed = false;
 #else
 constexpr bool kTimed = true;

@@ -158,7 +158,7 @@ TEST_F(Bridge, ACallThatMakesNoSenseEndsAndTheSocketStays) {
   ExpectItStillWorks();
 }
 
-#ifndef __SANITIZE_ADDRESS__  // Which holds on to what has been freed.
+#ifndef POSED_SANITIZED  // AddressSanitizer holds on to what has been freed.
 // gRPC frees these as it stops, so no leak checker would see them. Each takes more than 10 KB.
 TEST_F(Bridge, CallsThatEndBeforeTheirClientFinishesLeaveNoMemoryBehind) {
   const v1::StepRequest request = Text("world: 'absent'");
