@@ -242,7 +242,7 @@ TEST_F(PosectlGraph, TheLoadScenarioDrivesParametersWithinTheirBlendSpaces) {
 
 TEST_F(PosectlGraph, TheLoadScenariosMakeAGraphForAFileOfClips) {
   for (const auto& [scenario, runs] :
-       {std::pair("graph", "gaits"), {"matching", "future_facings"}}) {
+       {std::pair("graph", "\"gait\""), {"matching", "future_facings"}}) {
     const json report = json::parse(Out(
         {"load", "--scenario", scenario, "--actors", "5", "--subscribers", "1", "--seconds", "1",
          "--asset", folder_.path() / "swing.bvh", "--clips", "swing", "--keep", "--json"}));

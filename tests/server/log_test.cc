@@ -41,6 +41,7 @@ TEST(Log, AStalledReaderHoldsNobodyUpAndIsToldWhatItMissed) {
   ASSERT_EQ(pipe(ends.data()), 0);
   const std::shared_ptr<spdlog::logger> before = spdlog::default_logger();
   StartLog(LogFormat::kText, "info", ends[1]);
+  const std::shared_ptr<spdlog::logger> log = spdlog::default_logger();
   for (int i = 0; i < kLines; ++i) spdlog::info("{}", std::string(1000, 'x'));
   spdlog::set_default_logger(before);
 
@@ -59,6 +60,7 @@ TEST(Log, AStalledReaderHoldsNobodyUpAndIsToldWhatItMissed) {
   EXPECT_EQ(kept + dropped, kLines);
   EXPECT_GT(dropped, 0);
   EXPECT_GT(kept, 1000);
+  log->flush();  // Its thread is then done with the pipe.
   fclose(reader);
   close(ends[1]);
 }
