@@ -48,9 +48,8 @@ void Evaluator::EvaluateBatch(std::span<const Recipe> recipes,
   std::array<LocalPose, kBatch> poses;
   bool adjusted = false;
   for (size_t i = 0; i < recipes.size(); ++i) {
-    // A crowd's matrices do not fit the cache, so their memory is fetched while there is other
-    // work.
-    Prefetch<Affine>(outputs[i].model);
+    // A crowd's matrices do not fit the cache, so they are fetched while there is other work.
+    if (recipes.size() > 1) Prefetch<Affine>(outputs[i].model);
     poses[i] = RunSteps(recipes[i], &poses_[i * rows]);
     adjusted |= !recipes[i].adjustments.empty();
   }

@@ -206,6 +206,29 @@ HWY_INLINE QuatsOf<T> Transposed(const QuatsOf<T>& in) {
 }
 #endif
 
+// Gives each of kWidth joints, which lie `stride` floats apart, its four floats.
+HWY_INLINE void StoreByJoint(const Quats& floats, float* to, int stride) {
+#if HWY_TARGET == HWY_SCALAR
+  static_cast<void>(stride);
+  for (const V one : {floats.x, floats.y, floats.z, floats.w}) *to++ = hn::GetLane(one);
+#else
+  const auto put = [&](V parts, int joint) HWY_ATTR {
+    const hn::Full128<float> four;
+#if HWY_MAX_BYTES > 16
+    hn::StoreU(hn::LowerHalf(four, parts), four, to + joint * stride);
+    hn::StoreU(hn::UpperHalf(four, parts), four, to + (joint + 4) * stride);
+#else
+    hn::StoreU(parts, four, to + joint * stride);
+#endif
+  };
+  const Quats by_joint = Transposed(floats);
+  put(by_joint.x, 0);
+  put(by_joint.y, 1);
+  put(by_joint.z, 2);
+  put(by_joint.w, 3);
+#endif
+}
+
 }  // namespace posed::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -12,35 +12,6 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace posed::kernels::HWY_NAMESPACE {
-namespace {
-
-static_assert(sizeof(Transform) == 10 * sizeof(float));
-
-// Gives each of kWidth joints four of its floats, from `first` on.
-HWY_INLINE void PutFloats(const Quats& floats, Transform* joints, int first) {
-  const auto place = [&](int joint) { return reinterpret_cast<float*>(joints + joint) + first; };
-#if HWY_TARGET == HWY_SCALAR
-  int i = 0;
-  for (const V one : {floats.x, floats.y, floats.z, floats.w}) place(0)[i++] = hn::GetLane(one);
-#else
-  const auto put = [&](V parts, int joint) HWY_ATTR {
-    const hn::Full128<float> four;
-#if HWY_MAX_BYTES > 16
-    hn::StoreU(hn::LowerHalf(four, parts), four, place(joint));
-    hn::StoreU(hn::UpperHalf(four, parts), four, place(joint + 4));
-#else
-    hn::StoreU(parts, four, place(joint));
-#endif
-  };
-  const Quats by_joint = Transposed(floats);
-  put(by_joint.x, 0);
-  put(by_joint.y, 1);
-  put(by_joint.z, 2);
-  put(by_joint.w, 3);
-#endif
-}
-
-}  // namespace
 
 void ToLocal(const PoseLayout& layout, const LocalPose& pose, Transform* local) {
   for (int first = 0; first < layout.joints(); first += kWidth) {
@@ -55,9 +26,12 @@ void ToLocal(const PoseLayout& layout, const LocalPose& pose, Transform* local) 
     q = q * (Splat(1) / hn::Sqrt((q.w * q.w + q.x * q.x) + (q.y * q.y + q.z * q.z)));
 
     const auto put = [&](Transform* joints) HWY_ATTR {
-      PutFloats({t.x, t.y, t.z, q.x}, joints, 0);
-      PutFloats({q.y, q.z, q.w, s.x}, joints, 4);
-      PutFloats({q.w, s.x, s.y, s.z}, joints, 6);
+      constexpr int kFloats = 10;
+      static_assert(sizeof(Transform) == kFloats * sizeof(float));
+      auto* floats = reinterpret_cast<float*>(joints);
+      StoreByJoint({t.x, t.y, t.z, q.x}, floats, kFloats);
+      StoreByJoint({q.y, q.z, q.w, s.x}, floats + 4, kFloats);
+      StoreByJoint({q.w, s.x, s.y, s.z}, floats + 6, kFloats);
     };
     if (const int left = layout.joints() - first; left >= kWidth) {
       put(local + first);

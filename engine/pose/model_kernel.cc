@@ -1,5 +1,5 @@
 // Local to model space. A joint has to wait for its parent, so the lanes of a vector hold the same
-// joint of several actors. A lone actor instead has the columns of one matrix in a vector.
+// joint of several actors. A lone actor instead has the columns of one matrix in its vectors.
 
 #include <algorithm>
 #include <array>
@@ -36,16 +36,9 @@ void ToModel(const Skeleton& skeleton, std::span<LocalPose> poses, std::span<Aff
 namespace {
 
 using D4 = hn::Full128<float>;
-using V4 = hn::Vec<D4>;
 
 constexpr int kMatrixRows = 12;
-
-HWY_INLINE void StoreMatrices(const Matrices& m, Row* rows, int lane) {
-  Store(m.x, rows, lane);
-  Store(m.y, rows + 3, lane);
-  Store(m.z, rows + 6, lane);
-  Store(m.origin, rows + 9, lane);
-}
+constexpr int kPaddedFloats = 16;
 
 // `scale` is null for none.
 HWY_INLINE Matrices ComposeRows(const Row* translation, const Row* rotation, const Row* scale,
@@ -187,59 +180,64 @@ class Troupe {
   float* out_[kActors];
 };
 
-void ToModelAlone(const Skeleton& skeleton, const LocalPose& pose, Affine* model, Row* scratch) {
+// A joint's four columns in `scratch`, of four floats each, hold first its local matrix and then
+// its model matrix. A vector takes as many columns as it can.
+void ToModelAlone(const Skeleton& skeleton, const LocalPose& pose, Affine* model, float* scratch) {
   const PoseLayout layout = skeleton.layout();
-  for (int group = 0; group < layout.groups(); ++group) {
+  for (int first = 0; first < layout.joints(); first += kWidth) {
+    const int group = first / kRowLanes;
     const Row* translation = pose.rows + layout.first_row(layout.translation_block(group));
     const Row* scale = pose.rows + layout.first_row(layout.scale_block(group));
-    for (int lane = 0; lane < kRowLanes; lane += kWidth) {
-      StoreMatrices(ComposeRows(translation, pose.rows + group * kRotationRows,
-                                pose.scaled ? scale : nullptr, lane),
-                    scratch + group * kMatrixRows, lane);
+    const Matrices m = ComposeRows(translation, pose.rows + group * kRotationRows,
+                                   pose.scaled ? scale : nullptr, first % kRowLanes);
+    float* to = scratch + first * kPaddedFloats;
+    StoreByJoint({m.x.x, m.x.y, m.x.z, Splat(0)}, to, kPaddedFloats);
+    StoreByJoint({m.y.x, m.y.y, m.y.z, Splat(0)}, to + 4, kPaddedFloats);
+    StoreByJoint({m.z.x, m.z.y, m.z.z, Splat(0)}, to + 8, kPaddedFloats);
+    StoreByJoint({m.origin.x, m.origin.y, m.origin.z, Splat(0)}, to + 12, kPaddedFloats);
+  }
+
+  const hn::CappedTag<float, kPaddedFloats> wide;
+  constexpr int kLanes = hn::MaxLanes(wide);
+  const auto axes = hn::FirstN(wide, kLanes - 4);  // In the last vector.
+  const int* parents = skeleton.parents().data();
+  for (const int joint : skeleton.order()) {
+    if (parents[joint] == kNoJoint) continue;
+    const float* parent = scratch + parents[joint] * kPaddedFloats;
+    const auto x = hn::LoadDup128(wide, parent);
+    const auto y = hn::LoadDup128(wide, parent + 4);
+    const auto z = hn::LoadDup128(wide, parent + 8);
+#pragma GCC unroll 4
+    for (int at = 0; at < kPaddedFloats; at += kLanes) {
+      float* columns = scratch + joint * kPaddedFloats + at;
+      const auto local = hn::Load(wide, columns);
+      auto sum =
+          x * hn::Broadcast<0>(local) + y * hn::Broadcast<1>(local) + z * hn::Broadcast<2>(local);
+      if (at + kLanes == kPaddedFloats) {
+        sum = hn::IfThenElse(axes, sum, sum + hn::LoadDup128(wide, parent + 12));
+      }
+      hn::Store(sum, wide, columns);
     }
   }
 
-  // Parents are read back from here, where each column has four floats to itself.
-  float* const padded = scratch[layout.groups() * kMatrixRows].data();
-  const int* parents = skeleton.parents().data();
-  for (const int joint : skeleton.order()) {
-    const Row* local = scratch + joint / kRowLanes * kMatrixRows;
-    const int lane = joint % kRowLanes;
-    float* columns = padded + joint * 16;
-    if (parents[joint] == kNoJoint) {
-      std::fill_n(columns, 16, 0.0F);
-      for (int i = 0; i < kMatrixRows; ++i) columns[i / 3 * 4 + i % 3] = local[i][lane];
-    } else {
-      const float* parent = padded + parents[joint] * 16;
-      const V4 x = hn::Load(D4(), parent);
-      const V4 y = hn::Load(D4(), parent + 4);
-      const V4 z = hn::Load(D4(), parent + 8);
-      for (int i = 0; i < 4; ++i) {
-        V4 column = x * hn::Set(D4(), local[3 * i][lane]) +
-                    y * hn::Set(D4(), local[3 * i + 1][lane]) +
-                    z * hn::Set(D4(), local[3 * i + 2][lane]);
-        if (i == 3) column = column + hn::Load(D4(), parent + 12);
-        hn::Store(column, D4(), columns + 4 * i);
-      }
-    }
-    // Each column's fourth float is overwritten by the next column.
-    auto* out = reinterpret_cast<float*>(model + joint);
-    for (int i = 0; i < 3; ++i) hn::StoreU(hn::Load(D4(), columns + 4 * i), D4(), out + 3 * i);
-    std::memcpy(out + 9, columns + 12, sizeof(Vec3));
-  }
+  // Each column's fourth float is overwritten by the next column.
+  auto* out = reinterpret_cast<float*>(model);
+  const int last = 4 * layout.joints() - 1;
+#pragma GCC unroll 4
+  for (int i = 0; i < last; ++i) hn::StoreU(hn::Load(D4(), scratch + 4 * i), D4(), out + 3 * i);
+  std::memcpy(out + 3 * last, scratch + 4 * last, sizeof(Vec3));
 }
 
 // Takes as many as fill over half of a vector, and leaves the rest to narrower ones.
 template <typename Tag>
 void ToModelBy(const Skeleton& skeleton, std::span<LocalPose> poses,
-               std::span<Affine* const> models, Row* scratch) {
+               std::span<Affine* const> models, float* scratch) {
   constexpr size_t kActors = Troupe<Tag>::kActors;
   const bool fills_a_vector = skeleton.joint_count() * size_t{kMatrixRows} >= kActors;
   while (fills_a_vector && poses.size() > kActors / 2) {
     const size_t count = std::min(kActors, poses.size());
-    const size_t slack = -reinterpret_cast<uintptr_t>(scratch) % sizeof(hn::Vec<Tag>);
     Troupe<Tag>(skeleton, poses.first(count), models)
-        .ToModel(reinterpret_cast<hn::Vec<Tag>*>(scratch + slack / sizeof(Row)));
+        .ToModel(reinterpret_cast<hn::Vec<Tag>*>(scratch));
     poses = poses.subspan(count);
     models = models.subspan(count);
   }
@@ -254,7 +252,9 @@ void ToModelBy(const Skeleton& skeleton, std::span<LocalPose> poses,
 
 void ToModel(const Skeleton& skeleton, std::span<LocalPose> poses, std::span<Affine* const> models,
              Row* scratch) {
-  ToModelBy<hn::CappedTag<float, kBatch> >(skeleton, poses, models, scratch);
+  using Widest = hn::CappedTag<float, kBatch>;
+  const size_t slack = -reinterpret_cast<uintptr_t>(scratch) % sizeof(hn::Vec<Widest>);
+  ToModelBy<Widest>(skeleton, poses, models, scratch[slack / sizeof(Row)].data());
 }
 
 #endif
