@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 # Each folder, and those just beneath it. It may also include all that they may.
-BENEATH = {
+BENEATH: dict[str, list[str]] = {
     "engine/core": [],
     "engine/asset": ["engine/core"],
     "engine/format": ["engine/asset"],
@@ -54,7 +54,8 @@ def layer_of(path: str) -> str | None:
     for start, layer in STANDS_FOR.items():
         if path.startswith(start):
             return layer
-    return max((layer for layer in BENEATH if path.startswith(layer + "/")), key=len, default=None)
+    layers = [layer for layer in BENEATH if path.startswith(layer + "/")]
+    return max(layers, key=len) if layers else None
 
 
 def reach(layer: str) -> set[str]:
