@@ -10,6 +10,7 @@ set(POSED_SANITIZE "" CACHE STRING "What to pass to -fsanitize=")
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/precompiled.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(engine)

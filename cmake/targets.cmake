@@ -9,6 +9,7 @@ function(posed_library name)
   add_library(posed::${name} ALIAS posed_${name})
   target_include_directories(posed_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_link_libraries(posed_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  posed_precompile(posed_${name})
 endfunction()
 
 # posed_test(core SOURCES ... LIBRARIES ...) makes core_test and gives its cases to CTest.
@@ -25,6 +26,7 @@ function(posed_test name)
     set_target_properties(${name}_test PROPERTIES EXCLUDE_FROM_ALL ON)
     return()
   endif()
+  posed_precompile(${name}_test)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        TEST_PREFIX ${name}. NO_PRETTY_VALUES
                        PROPERTIES TIMEOUT 1200 RUN_SERIAL ${arg_ALONE})

@@ -12,6 +12,9 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 # In a batch, g++ takes each file for a header.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
+# Some libraries ask for it, and a precompiled header must agree with all that use it.
+add_compile_options(-pthread)
+
 # Poses must be the same bit for bit on every machine, so a multiply and an add are never fused.
 add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
@@ -33,9 +36,11 @@ add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # Relative paths let every checkout on a machine share one cache.
+  # Relative paths let every checkout on a machine share one cache. Precompiled headers need the
+  # sloppiness, and going by the files that were read, never by preprocessed text, makes it safe.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-      env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+      env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+          CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1 ${CCACHE})
 endif()
 
 find_program(MOLD mold)

@@ -31,6 +31,12 @@ endforeach()
 
 add_custom_target(posed_proto_sources DEPENDS ${message_sources} ${service_sources})
 
+# For precompiled headers, which need not wait for the messages to be compiled.
+add_library(posed_proto_headers INTERFACE)
+target_include_directories(posed_proto_headers SYSTEM INTERFACE ${generated_dir})
+target_link_libraries(posed_proto_headers INTERFACE protobuf::libprotobuf)
+add_dependencies(posed_proto_headers posed_proto_sources)
+
 # The messages stand apart from the services, so that most files need no gRPC headers.
 posed_library(proto SOURCES ${message_sources} PUBLIC protobuf::libprotobuf)
 target_include_directories(posed_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated_dir}>)

@@ -11,8 +11,6 @@ import hashlib
 import json
 import os
 import re
-import shlex
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,7 +23,7 @@ from pathlib import Path
 from layers import includes_against_the_order
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build/release"
+BUILD = ROOT / "build/lint"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "posed/clang-tidy"
 CACHE_LIFETIME_SECONDS = 30 * 24 * 3600
 
@@ -33,9 +31,10 @@ FOREIGN_FOLDERS = {
     ".cache", ".git", ".venv", "__pycache__", "build", "dist", "generated", "node_modules"}
 
 TYPE_DEFINITION = r"(?:struct|class|enum class|enum) (\w+)(?: final)?(?: :[^;]*)? \{"
+PRECOMPILED = r'-Xclang -include-pch -Xclang (?:"[^"]*"|\S+)'
 
 CLANG_FORMAT = ["clang-format-19"]
-CLANG_TIDY = ["clang-tidy-19", "--quiet", "-p", str(BUILD)]
+CLANG_TIDY = ["clang-tidy-22", "--quiet", "-p", str(BUILD)]
 ESLINT = [str(ROOT / "node_modules/.bin/eslint"), "--max-warnings=0", "--no-warn-ignored"]
 BUF = str(ROOT / "node_modules/.bin/buf")
 RELEASED_API = "tests/stored/api.binpb"
@@ -99,15 +98,13 @@ def scan_units(jobs: int) -> dict[Path, Unit]:
     """Gives each of the build's source files the unit that compiles it."""
     entries = [entry for entry in json.loads((BUILD / "compile_commands.json").read_text())
                if own_sources(Path(entry["file"]))]
-    clang = shutil.which("clang++-19") or "clang++-19"
     with tempfile.NamedTemporaryFile("w", suffix=".json") as database:
-        # As clang, so that the scan reaches the same built-in headers as clang-tidy will.
-        json.dump([{"directory": entry["directory"], "file": entry["file"],
-                    "arguments": [clang, *shlex.split(entry["command"])[1:]]}
+        # Without the precompiled header, so that the scan reaches the files that are in it.
+        json.dump([entry | {"command": re.sub(PRECOMPILED, "", entry["command"])}
                    for entry in entries], database)
         database.flush()
         # A file that fails here is left out, and clang-tidy then reports why.
-        scan = subprocess.run(["clang-scan-deps-19", f"-compilation-database={database.name}",
+        scan = subprocess.run(["clang-scan-deps-22", f"-compilation-database={database.name}",
                                "-format=experimental-full", "-j", str(jobs)],
                               capture_output=True, text=True, errors="replace")
     if not scan.stdout:

@@ -19,4 +19,5 @@ if(POSED_WITH_GRPC)
   target_compile_definitions(posed PRIVATE POSED_VERSION="${PROJECT_VERSION}")
   target_link_libraries(posed PRIVATE posed::rpc posed::http posed::demo posed::metrics
                                       CLI11::CLI11 spdlog::spdlog TBB::tbb)
+  posed_precompile(posed)
 endif()

@@ -36,6 +36,7 @@ add_executable(posectl
   commands/token.cc)
 target_link_libraries(posectl
   PRIVATE posed::cli posed::format posed::pose posed::script CLI11::CLI11)
+posed_precompile(posectl)
 # These files run once and briefly, and take long to optimize fully.
 target_compile_options(posectl PRIVATE $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(command_line.cc PROPERTIES

@@ -108,8 +108,9 @@ void SetExamples(CLI::App& app, const std::string& examples) {
 
 // The deepest subcommand that the command line reached.
 const CLI::App& Chosen(const CLI::App& app) {
-  const std::vector<CLI::App*> chosen = app.get_subcommands();
-  return chosen.empty() ? app : Chosen(*chosen.front());
+  const CLI::App* chosen = &app;
+  while (!chosen->get_subcommands().empty()) chosen = chosen->get_subcommands().front();
+  return *chosen;
 }
 
 std::string FullName(const CLI::App& app) {

@@ -59,7 +59,7 @@ Result<void> Connection::Call(const Manner& manner, const Attempt& attempt) cons
     if (route) router_.Learn(manner.world, *route);
     if (status.ok()) return {};
 
-    const Failure failure = line->Explain(status);
+    Failure failure = line->Explain(status);
     const bool unsent =
         route ? route->redirected() || route->out_of_service()
               : unreachable && line->channel().GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE;

@@ -33,7 +33,7 @@ Status Peers::Call(const std::string& address, const Attempt& call) {
   Sign(context);
   const grpc::Status status = call(*StubOf(address), context);
   if (status.ok()) return {};
-  const Failure failure = PeerFailure(status, address);
+  Failure failure = PeerFailure(status, address);
   if (failure.value().code == ErrorCode::kUnavailable) HangUp(address);
   return failure;
 }

@@ -4,6 +4,7 @@ add_executable(posed_bench
 target_link_libraries(posed_bench PRIVATE
   posed::accad posed::demo posed::format posed::gait_crowd posed::oracle posed::test_support
   posed::shooter_crowd posed::stream posed::world benchmark::benchmark_main TBB::tbb)
+posed_precompile(posed_bench)
 # A benchmark's code must not depend on which others it was compiled with.
 set_target_properties(posed_bench PROPERTIES UNITY_BUILD OFF)
 
