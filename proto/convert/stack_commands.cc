@@ -117,7 +117,7 @@ Result<Action> ReadStackAction(const v1::Command& in) {
       return command::StopLayer{in.stop_layer().layer(), FadeOf(in.stop_layer())};
     case v1::Command::kSetLayerWeight: {
       const v1::SetLayerWeight& set = in.set_layer_weight();
-      return command::SetLayerWeight{set.layer(), set.weight(), set.fade()};
+      return command::SetLayerWeight{set.layer(), WeightOf(set), set.fade()};
     }
     case v1::Command::kSeek:
       return ReadAction(in.seek());
