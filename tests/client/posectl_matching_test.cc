@@ -1,5 +1,8 @@
 // Motion matching on the real daemon, through posectl and the client library.
 
+#include <filesystem>
+#include <fstream>
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
@@ -120,6 +123,20 @@ TEST_F(PosectlMatching, StartsSteersFiltersReadsBackAndStops) {
 TEST_F(PosectlMatching, TheMannequinFollowsTheCourse) {
   SendMannequin();
   ExpectToFollowTheCourse("mannequin");
+}
+
+TEST_F(PosectlMatching, AReadOnlyPlotIsNamedAndKeptUnlessForced) {
+  SendMannequin();
+  const ScratchFolder folder;
+  const std::string plot = folder.path() / "course.svg";
+  std::ofstream(plot) << "mine";
+  std::filesystem::permissions(plot, std::filesystem::perms::owner_read);
+  const Exit refused = daemon_.Posectl({"course", "mannequin", "--plot", plot});
+  EXPECT_EQ(refused.code, 1);
+  EXPECT_THAT(refused.err, HasSubstr("course.svg: it is read-only; add --force"));
+  EXPECT_EQ(ReadFile(plot), "mine");
+  Out({"course", "mannequin", "--plot", plot, "--force"});
+  EXPECT_THAT(ReadFile(plot), HasSubstr("<svg "));
 }
 
 TEST_F(PosectlMatching, TheAccadExampleFollowsTheCourse) {

@@ -12,6 +12,7 @@
 #include "client/cli/remote.h"
 #include "client/cli/replace_file.h"
 #include "client/cli/sandbox.h"
+#include "engine/core/text.h"
 #include "proto/convert/types.h"
 
 namespace posed::cli {
@@ -27,6 +28,7 @@ struct CourseOptions {
   Paces paces;
   bool unlocked = false;
   std::optional<std::string> plot;
+  bool force = false;
 };
 
 client::Vector ToVector(DVec3 vector) { return {vector.x, vector.y, vector.z}; }
@@ -165,8 +167,11 @@ Status RunCourse(const Context& context, const CourseOptions& arguments) {
 
   const std::vector<Leg> legs = MakeCourse(arguments.paces);
   const std::vector<CourseReading> readings = POSED_TRY(Drive(client, sandbox.name(), legs));
-  if (arguments.plot)
-    POSED_TRY(ReplaceFile(*arguments.plot, PlotCourse(legs, readings, kStep), false));
+  if (arguments.plot) {
+    POSED_TRY(
+        Within(Printable(*arguments.plot),
+               ReplaceFile(*arguments.plot, PlotCourse(legs, readings, kStep), arguments.force)));
+  }
   const CourseScore score = Judge(legs, readings, kStep);
   if (context.json) {
     Print(CourseJson(start, legs, score));
@@ -191,6 +196,7 @@ void AddCourseCommand(Command program) {
   command.Optional("--side-step M/S", Number(arguments.paces.side_step, 0, 1e4), "(default: 0.6)");
   command.Switch("--no-lock", arguments.unlocked, "Do not lock the feet");
   command.Optional("--plot FILE", Text(arguments.plot), "Write the paths there, as SVG");
+  command.Switch("--force", arguments.force, "Replace FILE even if it is read-only");
 }
 
 }  // namespace posed::cli
