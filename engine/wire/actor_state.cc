@@ -9,10 +9,15 @@
 
 namespace posed::wire {
 
+void ActorState::DropScalesAtRest() {
+  if (std::ranges::all_of(scale_codes, [](int32_t code) { return code == 0; })) scale_codes.clear();
+}
+
 bool ActorState::operator==(const ActorState& other) const {
   const auto tied = [](const ActorState& s) {
-    return std::tie(s.time, s.form, s.teleports, s.position, s.scale, s.turn, s.codes, s.rotation,
-                    s.floats, s.curves, s.fields, s.recipe.samples, s.recipe.operations);
+    return std::tie(s.time, s.form, s.teleports, s.position, s.scale, s.turn, s.codes,
+                    s.scale_codes, s.rotation, s.floats, s.curves, s.fields, s.recipe.samples,
+                    s.recipe.operations);
   };
   return tied(*this) == tied(other) && (!is_recipe() || recipe.skeleton == other.recipe.skeleton) &&
          std::ranges::equal(recipe.operands, other.recipe.operands, Same);
@@ -36,13 +41,10 @@ void LocalPoseOf(const Schema& schema, const ActorState& state, std::span<Transf
     return;
   }
   kernels::RestorePose(schema.plan(), slots, Fineness(state.form), state.codes.data(), local);
-  for (size_t first = 0; first < slots.size(); first += kRowLanes) {
-    const int32_t* codes = &state.codes[CodeIndex(Part::kScale, first)];
-    int32_t any = 0;
-    for (size_t i = 0; i < kBlockCodes; ++i) any |= codes[i];
-    for (size_t i = first; any != 0 && i < std::min(first + kRowLanes, slots.size()); ++i) {
-      local[slots[i].joint].scale = ScalesOf(slots[i], state.form, codes++);
-    }
+  if (state.scale_codes.empty()) return;
+  for (size_t i = 0; i < slots.size(); ++i) {
+    local[slots[i].joint].scale =
+        ScalesOf(slots[i], state.form, &state.scale_codes[CodeIndex(Part::kScale, i)]);
   }
 }
 

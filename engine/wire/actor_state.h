@@ -30,17 +30,19 @@ struct ActorState {
   std::array<int32_t, 3> turn{};  // The root's rotation, but for kFloats.
 
   // What belongs to another form is empty, or as it starts here.
-  std::vector<int32_t> codes;     // Of a level. See codes.h.
-  Quat rotation = kNoRotation;    // Of kFloats.
-  std::vector<Transform> floats;  // Of kFloats, by slot.
-  RecipeState recipe;             // Of kRecipe.
-  std::vector<float> curves;      // Of all but kRecipe.
+  std::vector<int32_t> codes;        // Of a level. See codes.h.
+  std::vector<int32_t> scale_codes;  // The same, but empty while all are zero, as most are.
+  Quat rotation = kNoRotation;       // Of kFloats.
+  std::vector<Transform> floats;     // Of kFloats, by slot.
+  RecipeState recipe;                // Of kRecipe.
+  std::vector<float> curves;         // Of all but kRecipe.
 
   // Every field of the skeleton, in order. A server may assign valid values of the right types
   // here after quantizing.
   std::vector<Value> fields;
 
   bool is_recipe() const { return form == kRecipe; }
+  void DropScalesAtRest();
   bool operator==(const ActorState& other) const;
 };
 

@@ -29,10 +29,12 @@ void Reform(const Schema& schema, int form, ActorState& base) {
     };
     std::ranges::for_each(base.turn, shift);
     std::ranges::for_each(base.codes, shift);
+    std::ranges::for_each(base.scale_codes, shift);
     return;
   }
   base.turn = {};
   base.codes.assign(IsLevel(form) ? schema.origin().codes.size() : 0, 0);
+  base.scale_codes.clear();
   base.rotation = kNoRotation;
   base.floats.clear();
   base.curves.resize(base.is_recipe() ? 0 : schema.origin().curves.size());
@@ -159,7 +161,7 @@ void WritePose(const Schema& schema, const ActorState& state, const ActorState& 
       EncodeRecipe(state.recipe, base.recipe.empty() ? nullptr : &base.recipe,
                    base.recipe.empty() ? Time() : state.time - base.time, out);
     } else {
-      WriteJointCodes(state.codes, base.codes, out);
+      WriteJointCodes(state, base, out);
     }
   }
   WriteChanges(state.curves, base.curves, out, [&](float value, float before) {
@@ -182,12 +184,13 @@ Status ReadFloats(const Schema& schema, BitReader& in, ActorState& state) {
   return {};
 }
 
-Status ReadCodes(const Schema& schema, BitReader& in, bool reformed, ActorState& state) {
+Status ReadCodes(const Schema& schema, BitReader& in, ActorState& state) {
   const std::span<const Slot> slots = schema.slots();
-  bool rescaled = reformed;
-  POSED_TRY(ReadJointCodes(in, slots.size(), state.codes, rescaled));
-  for (size_t i = 0; rescaled && i < slots.size(); ++i) {
-    if (!IsFinite(ScalesOf(slots[i], state.form, &state.codes[CodeIndex(Part::kScale, i)]))) {
+  POSED_TRY(ReadJointCodes(in, slots.size(), state));
+  state.DropScalesAtRest();
+  if (state.scale_codes.empty()) return {};
+  for (size_t i = 0; i < slots.size(); ++i) {
+    if (!IsFinite(ScalesOf(slots[i], state.form, &state.scale_codes[CodeIndex(Part::kScale, i)]))) {
       return Invalid("the scale of joint {} is not finite", slots[i].joint);
     }
   }
@@ -216,7 +219,6 @@ void EncodeBody(const Schema& schema, const ActorState& state, const ActorState*
 Status DecodeBody(const Schema& schema, BitReader& in, Time time, ActorState& state,
                   RecipeState& spare) {
   const Time elapsed = time - std::exchange(state.time, time);
-  const int base_form = state.form;
   POSED_TRY(ReadHeader(schema, in, state));
   if (state.form != ActorState::kFloats) {
     const Triple turn = ReadTriple(in);
@@ -234,7 +236,7 @@ Status DecodeBody(const Schema& schema, BitReader& in, Time time, ActorState& st
   } else if (state.form == ActorState::kFloats) {
     POSED_TRY(ReadFloats(schema, in, state));
   } else {
-    POSED_TRY(ReadCodes(schema, in, state.form != base_form, state));
+    POSED_TRY(ReadCodes(schema, in, state));
   }
 
   POSED_TRY(ReadChanges(in, "curve", state.curves, [&](float& value) -> Status {

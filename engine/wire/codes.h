@@ -20,11 +20,15 @@ inline constexpr size_t kBlockCodes = size_t{3} * kRowLanes;
 inline constexpr size_t kZ = size_t{2} * kRowLanes;  // From an x to its z.
 
 constexpr size_t GroupsOf(size_t slots) { return (slots + kRowLanes - 1) / kRowLanes; }
-constexpr size_t CodeCount(size_t slots) { return GroupsOf(slots) * kParts * kBlockCodes; }
+constexpr size_t ScaleCodeCount(size_t slots) { return GroupsOf(slots) * kBlockCodes; }
+constexpr size_t CodeCount(size_t slots) { return 2 * ScaleCodeCount(slots); }
 
-// Of x. Those of y and z are each kRowLanes further.
+// Of x. Those of y and z are each kRowLanes further. Blocks of rotations and of translations take
+// turns in ActorState::codes, and scales lie apart, in ActorState::scale_codes.
 constexpr size_t CodeIndex(Part part, size_t slot) {
-  return (slot / kRowLanes * kParts + static_cast<size_t>(part)) * kBlockCodes + slot % kRowLanes;
+  const size_t group = slot / kRowLanes;
+  const size_t block = part == Part::kScale ? group : 2 * group + static_cast<size_t>(part);
+  return block * kBlockCodes + slot % kRowLanes;
 }
 
 // The most that the quantizer makes of a translation. A pose that needs more goes as floats.

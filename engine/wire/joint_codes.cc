@@ -136,29 +136,45 @@ HWY_INLINE void ReadSlot(BitReader& in, int cap, int32_t* codes) {
   }
 }
 
+HWY_INLINE const int32_t* BlockOf(const ActorState& state, Part part, size_t group) {
+  static constexpr std::array<int32_t, kBlockCodes> kAtRest{};
+  const size_t first = CodeIndex(part, group * kRowLanes);
+  if (part != Part::kScale) return &state.codes[first];
+  return state.scale_codes.empty() ? kAtRest.data() : &state.scale_codes[first];
+}
+
+// Returns a bit for each slot of the block that has changed, and adds the width of its largest
+// difference to `widths`.
+HWY_INLINE uint8_t FindChanges(const int32_t* codes, const int32_t* base, V& widths) {
+  uint32_t changed = 0;
+  for (size_t lane = 0; lane < kRowLanes; lane += kWidth) {
+    const int32_t* now = codes + lane;
+    const int32_t* then = base + lane;
+    const V any = ZigZags(now, then) | ZigZags(now + kRowLanes, then + kRowLanes) |
+                  ZigZags(now + kZ, then + kZ);
+    widths += Log2(hn::Min(any, Splat(kShort + 1)) | Splat(1));
+    std::array<uint8_t, 8> bits{};
+    hn::StoreMaskBits(D(), hn::Not(any == Splat(0)), bits.data());
+    changed |= (bits[0] & ((1U << kWidth) - 1)) << lane;
+  }
+  return static_cast<uint8_t>(changed);
+}
+
 }  // namespace
 
-void WriteJointCodes(std::span<const int32_t> codes, std::span<const int32_t> base,
-                     BitWriter& out) {
-  const size_t blocks = codes.size() / kBlockCodes;
-  std::array<uint8_t, GroupsOf(limits::kJoints) * kParts> changed;  // A bit for each slot.
+void WriteJointCodes(const ActorState& state, const ActorState& base, BitWriter& out) {
+  const size_t groups = state.codes.size() / CodeCount(kRowLanes);
+  const bool scaled = !state.scale_codes.empty() || !base.scale_codes.empty();
+  std::array<std::array<uint8_t, GroupsOf(limits::kJoints)>, kParts> changed;
   std::array<uint32_t, kParts> counts{};
-  V widths = Splat(0);  // Of each changed slot's largest difference.
-  for (size_t group = 0; group < blocks; group += kParts) {
-    for (size_t part = 0; part < kParts; ++part) {
-      uint32_t lanes = 0;
-      for (size_t lane = 0; lane < kRowLanes; lane += kWidth) {
-        const int32_t* now = &codes[(group + part) * kBlockCodes + lane];
-        const int32_t* then = &base[(group + part) * kBlockCodes + lane];
-        const V any = ZigZags(now, then) | ZigZags(now + kRowLanes, then + kRowLanes) |
-                      ZigZags(now + kZ, then + kZ);
-        widths += Log2(hn::Min(any, Splat(kShort + 1)) | Splat(1));
-        std::array<uint8_t, 8> bits{};
-        hn::StoreMaskBits(D(), hn::Not(any == Splat(0)), bits.data());
-        lanes |= (bits[0] & ((1U << kWidth) - 1)) << lane;
-      }
-      changed[group + part] = static_cast<uint8_t>(lanes);
-      counts[part] += std::popcount(lanes);
+  V widths = Splat(0);
+  for (int index = 0; index < kParts; ++index) {
+    const auto part = static_cast<Part>(index);
+    if (part == Part::kScale && !scaled) continue;
+    for (size_t group = 0; group < groups; ++group) {
+      changed[index][group] =
+          FindChanges(BlockOf(state, part, group), BlockOf(base, part, group), widths);
+      counts[index] += std::popcount(changed[index][group]);
     }
   }
   const uint32_t total = counts[0] + counts[1] + counts[2];
@@ -167,25 +183,29 @@ void WriteJointCodes(std::span<const int32_t> codes, std::span<const int32_t> ba
 
   const auto cap = static_cast<int>(hn::GetLane(hn::SumOfLanes(D(), widths)) / total);
   out.Write(cap, kCapBits);
-  for (size_t part = 0; part < kParts; ++part) {
-    out.WriteExpGolomb(counts[part], kCountOrders[part]);
+  for (int index = 0; index < kParts; ++index) {
+    const auto part = static_cast<Part>(index);
+    out.WriteExpGolomb(counts[index], kCountOrders[index]);
     uint32_t gap = 0;
-    for (size_t block = part; counts[part] != 0; block += kParts) {
-      const size_t at = block * kBlockCodes;
-      gap = changed[block] != 0 ? WriteBlock(&codes[at], &base[at], changed[block], gap, cap, out)
-                                : gap + kRowLanes;
-      counts[part] -= std::popcount(changed[block]);
+    for (size_t group = 0; counts[index] != 0; ++group) {
+      const uint8_t slots = changed[index][group];
+      gap = slots != 0 ? WriteBlock(BlockOf(state, part, group), BlockOf(base, part, group), slots,
+                                    gap, cap, out)
+                       : gap + kRowLanes;
+      counts[index] -= std::popcount(slots);
     }
   }
 }
 
-Status ReadJointCodes(BitReader& reader, size_t slots, std::span<int32_t> codes, bool& rescaled) {
+Status ReadJointCodes(BitReader& reader, size_t slots, ActorState& state) {
   if (!reader.ReadBool()) return {};
   BitReader in = reader;  // A copy can stay in registers.
   const auto cap = static_cast<int>(in.Read(kCapBits));
-  for (int part = 0; part < kParts; ++part) {
-    const uint32_t count = in.ReadExpGolomb(kCountOrders[part]);
-    rescaled |= static_cast<Part>(part) == Part::kScale && count != 0;
+  for (int index = 0; index < kParts; ++index) {
+    const auto part = static_cast<Part>(index);
+    const uint32_t count = in.ReadExpGolomb(kCountOrders[index]);
+    if (part == Part::kScale && count != 0) state.scale_codes.resize(ScaleCodeCount(slots));
+    int32_t* codes = (part == Part::kScale ? state.scale_codes : state.codes).data();
     size_t slot = 0;
     for (uint32_t n = 0; n < count; ++n, ++slot) {
       slot += in.ReadExpGolomb();
@@ -193,7 +213,7 @@ Status ReadJointCodes(BitReader& reader, size_t slots, std::span<int32_t> codes,
         reader = in;
         return NoSuchSlot(slot, slots);
       }
-      ReadSlot(in, cap, &codes[CodeIndex(static_cast<Part>(part), slot)]);
+      ReadSlot(in, cap, codes + CodeIndex(part, slot));
     }
   }
   reader = in;
@@ -209,13 +229,12 @@ namespace posed::wire {
 HWY_EXPORT(WriteJointCodes);
 HWY_EXPORT(ReadJointCodes);
 
-void WriteJointCodes(std::span<const int32_t> codes, std::span<const int32_t> base,
-                     BitWriter& out) {
-  HWY_DYNAMIC_DISPATCH(WriteJointCodes)(codes, base, out);
+void WriteJointCodes(const ActorState& state, const ActorState& base, BitWriter& out) {
+  HWY_DYNAMIC_DISPATCH(WriteJointCodes)(state, base, out);
 }
 
-Status ReadJointCodes(BitReader& in, size_t slots, std::span<int32_t> codes, bool& rescaled) {
-  return HWY_DYNAMIC_DISPATCH(ReadJointCodes)(in, slots, codes, rescaled);
+Status ReadJointCodes(BitReader& in, size_t slots, ActorState& state) {
+  return HWY_DYNAMIC_DISPATCH(ReadJointCodes)(in, slots, state);
 }
 
 }  // namespace posed::wire

@@ -3,17 +3,18 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 #include "engine/core/result.h"
+#include "engine/wire/actor_state.h"
 #include "engine/wire/bits.h"
 
 namespace posed::wire {
 
-void WriteJointCodes(std::span<const int32_t> codes, std::span<const int32_t> base, BitWriter& out);
+// Both are of one level.
+void WriteJointCodes(const ActorState& state, const ActorState& base, BitWriter& out);
 
-// `codes` holds the base. `rescaled` is set if any code of a scale changes.
-Status ReadJointCodes(BitReader& in, size_t slots, std::span<int32_t> codes, bool& rescaled);
+// `state` holds the base.
+Status ReadJointCodes(BitReader& in, size_t slots, ActorState& state);
 
 // Codes wrap around, so any two have a difference.
 constexpr int32_t Difference(int32_t code, int32_t base) {

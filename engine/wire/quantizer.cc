@@ -52,6 +52,7 @@ void Begin(const Schema& schema, const ActorInput& input, ActorState& state) {
   state.fields.assign(fields.begin(), fields.end());
   state.rotation = kNoRotation;
   state.floats.clear();
+  state.scale_codes.clear();
 }
 
 void RoundCurves(const Schema& schema, std::span<const float> values, ActorState& state) {
@@ -66,6 +67,7 @@ void RoundCurves(const Schema& schema, std::span<const float> values, ActorState
 void KeepFloats(const Schema& schema, const ActorInput& input, ActorState& state) {
   state.form = ActorState::kFloats;
   state.codes.clear();
+  state.scale_codes.clear();
   state.turn = {};
   state.rotation = IsRotation(input.root.rotation) ? input.root.rotation : kNoRotation;
   for (const Slot& slot : schema.slots()) {
@@ -111,7 +113,7 @@ void Quantizer::Quantize(const Schema& schema, const ActorInput& input, ActorSta
   Begin(schema, input, state);
   if (!state.recipe.empty()) state.recipe.Clear();
   RoundCurves(schema, input.curves, state);
-  state.codes.assign(CodeCount(schema.slots().size()), 0);
+  state.codes.resize(CodeCount(schema.slots().size()));
   kernels::SpreadPose(schema.slots(), input.local, planes_);
   const bool scaled = kernels::IsScaled(plan, planes_);
   planes_.rigid = plan.can_be_rigid && !scaled;
@@ -158,14 +160,16 @@ bool Quantizer::TryLevel(const Schema& schema, const Placement& root, bool scale
 
 void Quantizer::RoundScales(const Schema& schema, ActorState& state) {
   const std::span<const Slot> slots = schema.slots();
+  state.scale_codes.resize(ScaleCodeCount(slots.size()));
   for (size_t i = 0; i < slots.size(); ++i) {
     const int shift = ScaleShift(slots[i].scale_shift, state.form);
-    int32_t* code = &state.codes[CodeIndex(Part::kScale, i)];
+    int32_t* code = &state.scale_codes[CodeIndex(Part::kScale, i)];
     for (int c = 0; c < 3; ++c, code += kRowLanes) {
       *code = ScaleCode(planes_[Planes::kScale + c][i], slots[i].rest.scale[c], shift);
       planes_[Planes::kCodedScale + c][i] = ScaleOf(*code, slots[i].rest.scale[c], shift);
     }
   }
+  state.DropScalesAtRest();
 }
 
 void Quantizer::Mend(const Schema& schema, const Miss& miss, ActorState& state) {

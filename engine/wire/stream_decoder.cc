@@ -24,8 +24,8 @@ size_t Footprint(const Schema& schema) {
 size_t Footprint(const ActorState& state) {
   const RecipeState& recipe = state.recipe;
   const size_t operand = 2 * sizeof(Row) * static_cast<size_t>(recipe.layout.rows());
-  return state.codes.capacity() * sizeof(int32_t) + state.floats.capacity() * sizeof(Transform) +
-         state.curves.capacity() * sizeof(float) +
+  return (state.codes.capacity() + state.scale_codes.capacity()) * sizeof(int32_t) +
+         state.floats.capacity() * sizeof(Transform) + state.curves.capacity() * sizeof(float) +
          state.fields.size() * (sizeof(Value) + Value::kMaxTextBytes) +
          recipe.operands.size() * operand +
          recipe.samples.capacity() * sizeof(RecipeState::Sample) +
