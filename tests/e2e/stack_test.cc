@@ -92,8 +92,8 @@ TEST_F(Stack, ALayerIsWeighedAndStopped) {
   EXPECT_EQ(layer.name() + " plays " + layer.slot().clip(), "wrist plays poke");
   EXPECT_NEAR(layer.weight(), 0.5, 1e-4);
 
-  batch_.Add(1).mutable_set_layer_weight()->set_layer("wrist");  // As any weight, it defaults to 1.
-  Run();
+  Must(Do(1, "set_layer_weight { layer: 'wrist' }"));
+  Step();
   EXPECT_EQ(State().layers(0).weight(), 1);
 
   batch_.StopLayer(1, "wrist").set_fade(0);
