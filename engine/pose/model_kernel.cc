@@ -223,8 +223,17 @@ void ToModelAlone(const Skeleton& skeleton, const LocalPose& pose, Affine* model
   // Each column's fourth float is overwritten by the next column.
   auto* out = reinterpret_cast<float*>(model);
   const int last = 4 * layout.joints() - 1;
+  int i = 0;
+  if constexpr (kLanes == kPaddedFloats) {
+    static constexpr std::array<int32_t, kPaddedFloats> kPacked{0, 1, 2,  4,  5,  6,
+                                                                8, 9, 10, 12, 13, 14};
+    const auto packed = hn::SetTableIndices(wide, kPacked.data());
+    for (; i + 5 <= last; i += 4) {
+      hn::StoreU(hn::TableLookupLanes(hn::Load(wide, scratch + 4 * i), packed), wide, out + 3 * i);
+    }
+  }
 #pragma GCC unroll 4
-  for (int i = 0; i < last; ++i) hn::StoreU(hn::Load(D4(), scratch + 4 * i), D4(), out + 3 * i);
+  for (; i < last; ++i) hn::StoreU(hn::Load(D4(), scratch + 4 * i), D4(), out + 3 * i);
   std::memcpy(out + 3 * last, scratch + 4 * last, sizeof(Vec3));
 }
 

@@ -50,8 +50,9 @@ bool StepsBetween(double base, double value, double step, int32_t& steps) {
 }
 
 void WriteTriple(const Triple& triple, BitWriter& out) {
-  out.WriteBool(triple != Triple{});
-  if (triple == Triple{}) return;
+  const bool any = (triple[0] | triple[1] | triple[2]) != 0;
+  out.WriteBool(any);
+  if (!any) return;
   for (const int32_t number : triple) {
     out.WriteBool(number != 0);
     if (number != 0) out.WriteExpGolomb(ZigZag(number) - 1, kRootOrder);

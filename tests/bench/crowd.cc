@@ -83,13 +83,16 @@ void TickAndPose(benchmark::State& state, World& world, int threads) {
     outputs[i].model = std::span(matrices).subspan(i * joints, joints);
 
   Frame frame;
-  tbb::enumerable_thread_specific<Evaluator> evaluators;
-  const auto pose_from = [&](size_t first) {
+  struct Worker {
+    Evaluator evaluator;
     std::array<Recipe, kActorsAtOnce> recipes;
+  };
+  tbb::enumerable_thread_specific<Worker> workers;
+  const auto pose_from = [&](size_t first) {
+    auto& [evaluator, recipes] = workers.local();
     const size_t count = std::min(kActorsAtOnce, actors - first);
     for (size_t i = 0; i < count; ++i) recipes[i] = frame.recipe(first + i);
-    evaluators.local().Evaluate(std::span(recipes).first(count),
-                                std::span(outputs).subspan(first, count));
+    evaluator.Evaluate(std::span(recipes).first(count), std::span(outputs).subspan(first, count));
   };
   tbb::task_arena(threads).execute([&] {
     for ([[maybe_unused]] auto iteration : state) {
