@@ -4,3 +4,8 @@ posed_library(record
           recording_writer.cc replay.cc take.cc
   PUBLIC posed::world
   PRIVATE Boost::headers PkgConfig::xxhash PkgConfig::zstd)
+
+# Under a sanitizer, its templates take far longer to optimize than to run.
+if(POSED_SANITIZE AND NOT POSED_FUZZ)
+  target_compile_options(posed_record PRIVATE -O0)
+endif()
