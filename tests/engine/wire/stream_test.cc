@@ -201,6 +201,19 @@ TEST(Stream, TeleportsAndScalesArriveExactly) {
   }
 }
 
+TEST(Stream, JointsMayBeScaledAndComeBackToRest) {
+  std::mt19937 random(1);
+  const auto skeleton = Skeleton::Create(RandomRig(random, 20, 3, 0.1F)).value();
+  PoseLink link(skeleton, {.error = 0.001});
+  std::vector<Transform> local = RestPose(*skeleton);
+  for (const float scale : {1.0F, 2.0F, 2.0F, 0.5F, 1.0F, 1.0F, 4.0F}) {
+    local[17].scale.y = scale;
+    EXPECT_LE(link.Send({.local = local}), 0.001);
+    EXPECT_EQ(link.received_pose()[17].scale, Vec3(1, scale, 1));
+    EXPECT_EQ(link.received().state.scale_codes.empty(), scale == 1);
+  }
+}
+
 TEST(Stream, AnActorMayChangeBetweenRecipesCodesAndFloats) {
   const auto character =
       StickCharacter({MakeClip("wave", {Turns(kArm, {{0, Rx(0)}, {1, Rx(90)}})})});
