@@ -9,7 +9,7 @@ from pathlib import Path
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 ROW = re.compile(r"^\| ([^|]+) \|.*\| ([\d.]+)× \| ([\d.]+)×[^|]*\|$", re.MULTILINE)
 
-WIDTH, LEFT, RIGHT, TOP, PITCH, BAR = 860, 330, 70, 60, 30, 18
+WIDTH, LEFT, RIGHT, TOP, PITCH, BAR = 860, 230, 140, 60, 30, 18
 MET, MISSED, INK = "#2a78b5", "#a9b4bf", "#1f2328"
 
 
@@ -42,7 +42,7 @@ def draw(rows: list[Row]) -> str:
             text(LEFT - 10, y + 14, row.work, "end"),
             f'<rect x="{LEFT}" y="{y}" width="{end:.0f}" height="{BAR}" fill="{colour}"/>',
             f'<rect x="{mark - 1:.0f}" y="{y - 3}" width="2" height="{BAR + 6}"/>',
-            text(max(LEFT + end, mark) + 8, y + 14, f"{row.ratio:.1f}×"),
+            text(max(LEFT + end, mark) + 8, y + 14, f"{row.ratio:.1f}× (target {row.target:g}×)"),
         ]
     return "\n".join([*parts, "</svg>", ""])
 
