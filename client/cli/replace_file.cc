@@ -5,6 +5,8 @@
 
 #include <unistd.h>
 
+#include "engine/core/text.h"
+
 namespace posed::cli {
 namespace {
 
@@ -16,9 +18,7 @@ Failure CannotWrite(std::error_code error) {
 
 std::error_code LastError() { return {errno, std::generic_category()}; }
 
-}  // namespace
-
-Status ReplaceFile(const fs::path& name, std::string_view bytes, bool force) {
+Status Replace(const fs::path& name, std::string_view bytes, bool force) {
   std::error_code error;
   const fs::path file = fs::weakly_canonical(name, error);
   if (error) return CannotWrite(error);
@@ -44,6 +44,12 @@ Status ReplaceFile(const fs::path& name, std::string_view bytes, bool force) {
   if (!error) return {};
   fs::remove(draft, absent);
   return CannotWrite(error);
+}
+
+}  // namespace
+
+Status ReplaceFile(const fs::path& name, std::string_view bytes, bool force) {
+  return Within(Printable(name.string()), Replace(name, bytes, force));
 }
 
 }  // namespace posed::cli

@@ -102,8 +102,7 @@ Status Save(const Context& context, const ClipOptions& arguments) {
     }
     return {};
   }
-  POSED_TRY(Within(Printable(arguments.file),
-                   ReplaceFile(arguments.file, reply.text(), arguments.force)));
+  POSED_TRY(ReplaceFile(arguments.file, reply.text(), arguments.force));
   if (context.json) {
     Print(json.Set("file", arguments.file));
   } else {

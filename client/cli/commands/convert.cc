@@ -41,8 +41,7 @@ Result<ExportedFile> Translate(const ConvertOptions& arguments) {
 
 Status Convert(const Context& context, const ConvertOptions& arguments) {
   const ExportedFile file = POSED_TRY(Translate(arguments));
-  POSED_TRY(
-      Within(Printable(arguments.out), ReplaceFile(arguments.out, file.bytes, arguments.force)));
+  POSED_TRY(ReplaceFile(arguments.out, file.bytes, arguments.force));
   if (context.json) {
     Print(Json::Object({{"file", arguments.out},
                         {"bytes", file.bytes.size()},

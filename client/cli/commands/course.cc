@@ -12,7 +12,6 @@
 #include "client/cli/remote.h"
 #include "client/cli/replace_file.h"
 #include "client/cli/sandbox.h"
-#include "engine/core/text.h"
 #include "proto/convert/types.h"
 
 namespace posed::cli {
@@ -168,9 +167,7 @@ Status RunCourse(const Context& context, const CourseOptions& arguments) {
   const std::vector<Leg> legs = MakeCourse(arguments.paces);
   const std::vector<CourseReading> readings = POSED_TRY(Drive(client, sandbox.name(), legs));
   if (arguments.plot) {
-    POSED_TRY(
-        Within(Printable(*arguments.plot),
-               ReplaceFile(*arguments.plot, PlotCourse(legs, readings, kStep), arguments.force)));
+    POSED_TRY(ReplaceFile(*arguments.plot, PlotCourse(legs, readings, kStep), arguments.force));
   }
   const CourseScore score = Judge(legs, readings, kStep);
   if (context.json) {

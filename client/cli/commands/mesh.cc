@@ -112,8 +112,7 @@ Status WriteMesh(const Context& context, const MeshOptions& arguments) {
     vertices += mesh->positions().size();
     triangles += mesh->triangles().size();
   }
-  const std::string out = Printable(arguments.out);
-  POSED_TRY(Within(out, ReplaceFile(arguments.out, obj.text(), arguments.force)));
+  POSED_TRY(ReplaceFile(arguments.out, obj.text(), arguments.force));
 
   if (context.json) {
     Print(Json::Object({{"file", arguments.out},
@@ -124,7 +123,7 @@ Status WriteMesh(const Context& context, const MeshOptions& arguments) {
                         {"warnings", Json::Array(source.warnings)}}));
     return {};
   }
-  fmt::print("Wrote {}: {}, {}, {}\n", out, Counted(meshes.size(), "object"),
+  fmt::print("Wrote {}: {}, {}, {}\n", Printable(arguments.out), Counted(meshes.size(), "object"),
              Counted(triangles, "triangle"), Bytes(obj.text().size()));
   return {};
 }

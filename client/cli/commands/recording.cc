@@ -121,8 +121,7 @@ Status Take(const Context& context, const TakeArguments& arguments) {
       recording, {posed::ActorId{arguments.actor}, arguments.from.value_or(recording->first_tick()),
                   arguments.to.value_or(recording->last_tick()), arguments.in_place}));
   const ExportedFile file = POSED_TRY(Export(take, arguments.out));
-  POSED_TRY(
-      Within(Printable(arguments.out), ReplaceFile(arguments.out, file.bytes, arguments.force)));
+  POSED_TRY(ReplaceFile(arguments.out, file.bytes, arguments.force));
   const double seconds = take.clips.front().duration;
   if (context.json) {
     Print(Json::Object({{"file", arguments.out},
