@@ -225,6 +225,7 @@ void ToModelAlone(const Skeleton& skeleton, const LocalPose& pose, Affine* model
   const int last = 4 * layout.joints() - 1;
   int i = 0;
   if constexpr (kLanes == kPaddedFloats) {
+    // A joint at a time, but for the last, whose spare floats would pass the end.
     static constexpr std::array<int32_t, kPaddedFloats> kPacked{0, 1, 2,  4,  5,  6,
                                                                 8, 9, 10, 12, 13, 14};
     const auto packed = hn::SetTableIndices(wide, kPacked.data());

@@ -185,9 +185,11 @@ Status ReadFloats(const Schema& schema, BitReader& in, ActorState& state) {
   return {};
 }
 
-Status ReadCodes(const Schema& schema, BitReader& in, ActorState& state) {
+Status ReadCodes(const Schema& schema, BitReader& in, bool reformed, ActorState& state) {
   const std::span<const Slot> slots = schema.slots();
-  POSED_TRY(ReadJointCodes(in, slots.size(), state));
+  bool rescaled = reformed;
+  POSED_TRY(ReadJointCodes(in, slots.size(), state, rescaled));
+  if (!rescaled) return {};
   state.DropScalesAtRest();
   if (state.scale_codes.empty()) return {};
   for (size_t i = 0; i < slots.size(); ++i) {
@@ -220,6 +222,7 @@ void EncodeBody(const Schema& schema, const ActorState& state, const ActorState*
 Status DecodeBody(const Schema& schema, BitReader& in, Time time, ActorState& state,
                   RecipeState& spare) {
   const Time elapsed = time - std::exchange(state.time, time);
+  const int base_form = state.form;
   POSED_TRY(ReadHeader(schema, in, state));
   if (state.form != ActorState::kFloats) {
     const Triple turn = ReadTriple(in);
@@ -237,7 +240,7 @@ Status DecodeBody(const Schema& schema, BitReader& in, Time time, ActorState& st
   } else if (state.form == ActorState::kFloats) {
     POSED_TRY(ReadFloats(schema, in, state));
   } else {
-    POSED_TRY(ReadCodes(schema, in, state));
+    POSED_TRY(ReadCodes(schema, in, state.form != base_form, state));
   }
 
   POSED_TRY(ReadChanges(in, "curve", state.curves, [&](float& value) -> Status {

@@ -197,14 +197,17 @@ void WriteJointCodes(const ActorState& state, const ActorState& base, BitWriter&
   }
 }
 
-Status ReadJointCodes(BitReader& reader, size_t slots, ActorState& state) {
+Status ReadJointCodes(BitReader& reader, size_t slots, ActorState& state, bool& rescaled) {
   if (!reader.ReadBool()) return {};
   BitReader in = reader;  // A copy can stay in registers.
   const auto cap = static_cast<int>(in.Read(kCapBits));
   for (int index = 0; index < kParts; ++index) {
     const auto part = static_cast<Part>(index);
     const uint32_t count = in.ReadExpGolomb(kCountOrders[index]);
-    if (part == Part::kScale && count != 0) state.scale_codes.resize(ScaleCodeCount(slots));
+    if (part == Part::kScale && count != 0) {
+      rescaled = true;
+      state.scale_codes.resize(ScaleCodeCount(slots));
+    }
     int32_t* codes = (part == Part::kScale ? state.scale_codes : state.codes).data();
     size_t slot = 0;
     for (uint32_t n = 0; n < count; ++n, ++slot) {
@@ -233,8 +236,8 @@ void WriteJointCodes(const ActorState& state, const ActorState& base, BitWriter&
   HWY_DYNAMIC_DISPATCH(WriteJointCodes)(state, base, out);
 }
 
-Status ReadJointCodes(BitReader& in, size_t slots, ActorState& state) {
-  return HWY_DYNAMIC_DISPATCH(ReadJointCodes)(in, slots, state);
+Status ReadJointCodes(BitReader& in, size_t slots, ActorState& state, bool& rescaled) {
+  return HWY_DYNAMIC_DISPATCH(ReadJointCodes)(in, slots, state, rescaled);
 }
 
 }  // namespace posed::wire

@@ -13,8 +13,8 @@ namespace posed::wire {
 // Both are of one level.
 void WriteJointCodes(const ActorState& state, const ActorState& base, BitWriter& out);
 
-// `state` holds the base.
-Status ReadJointCodes(BitReader& in, size_t slots, ActorState& state);
+// `state` holds the base. `rescaled` is set if any code of a scale changes.
+Status ReadJointCodes(BitReader& in, size_t slots, ActorState& state, bool& rescaled);
 
 // Codes wrap around, so any two have a difference.
 constexpr int32_t Difference(int32_t code, int32_t base) {
