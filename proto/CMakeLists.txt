@@ -1,4 +1,4 @@
-set(messages types shape clip graph event matching stack_state actor stack_command
+set(messages types shape clip clip_edit graph event matching stack_state actor stack_command
     procedural_command command subscription query bridge)
 set(services asset_service clip_service daemon_service world_service stream_service
     recording_service)
