@@ -1,5 +1,6 @@
 #include "tests/support/process.h"
 
+#include <cerrno>
 #include <csignal>
 #include <stdexcept>
 #include <thread>
@@ -67,7 +68,15 @@ bool Process::Running() {
 }
 
 void Process::Signal(int signal) const {
-  if (code_ < 0) kill(pid_, signal);
+  if (code_ >= 0) return;
+  kill(pid_, signal);
+  if (signal != SIGSTOP && signal != SIGKILL) return;
+  // kill() only queues the signal, and other threads serve on until one has taken it. The kernel
+  // tells the parent when the last has stopped. WNOWAIT leaves an exit for Running to collect.
+  const int changes = signal == SIGSTOP ? WSTOPPED | WEXITED : WEXITED;
+  siginfo_t info{};
+  while (waitid(P_PID, static_cast<id_t>(pid_), &info, changes | WNOWAIT) != 0 && errno == EINTR) {
+  }
 }
 
 Exit Process::Wait(std::chrono::seconds patience) {

@@ -33,6 +33,8 @@ class Process {
   std::string err() const { return ReadFile(folder_.path() / "err"); }
 
   bool Running();
+
+  // After SIGSTOP or SIGKILL, it returns when none of the child's threads runs any more.
   void Signal(int signal) const;
 
   // Until its log says where it is listening.
