@@ -8,5 +8,5 @@ lint:
     RPC_RESPONSE_STANDARD_NAME: [posed/v1/world_service.proto]
 breaking:
   use: [FILE]
-  # So that a language's package can be named when a client in it is first published.
-  except: [FILE_SAME_GO_PACKAGE, FILE_SAME_JAVA_PACKAGE, FILE_SAME_JAVA_MULTIPLE_FILES]
+  # Until the protos name a Go module, users give their own, and that overrides one named later.
+  except: [FILE_SAME_GO_PACKAGE]
