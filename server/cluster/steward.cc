@@ -1,7 +1,10 @@
 #include "server/cluster/steward.h"
 
+#include <algorithm>
+
 #include <spdlog/spdlog.h>
 
+#include "engine/core/text.h"
 #include "server/cluster/census.h"
 #include "server/cluster/placement.h"
 
@@ -28,6 +31,7 @@ Steward::Steward(Parts parts, peer::v1::Member record, std::function<void(bool)>
       parts_.assets.NoteChange(
           parts_.roster.Read([](const Roll& roll) { return roll.assets_changed; }));
       ReviewRoll(term);
+      ReviewAddress(term);
       ReviewOrphans(term);
       ReviewLoad();
     } while (parts_.beat.Wait(stop, kReviewEvery));
@@ -50,6 +54,21 @@ void Steward::ReviewRoll(const Term& term) {
   if (!parts_.roster.Read(is_due)) return;
   Assign("/census",
          [this] { static_cast<void>(TakeCensus(parts_.etcd, parts_.roster, parts_.folder)); });
+}
+
+// After a crash, the daemon's own last run has its address too, but only until that lease ends.
+void Steward::ReviewAddress(const Term& term) {
+  const bool shared = parts_.roster.Read([&](const Roll& roll) {
+    return std::ranges::any_of(roll.members, [&](const auto& member) {
+      return member.first != term.id && member.second.record.address() == record_.address();
+    });
+  });
+  if (!shared) address_own_ = WallClock::now();
+  const bool lasting = WallClock::now() - address_own_ > 2 * term.length;
+  if (std::exchange(address_shared_, lasting) || !lasting) return;
+  spdlog::warn(
+      "another daemon is known as {} too, so calls go astray; give each its own --advertise",
+      Printable(record_.address()));
 }
 
 void Steward::ReviewOrphans(const Term& term) {

@@ -37,6 +37,7 @@ class Steward {
  private:
   void ReviewLease(const Term& term);
   void ReviewRoll(const Term& term);
+  void ReviewAddress(const Term& term);
   void ReviewOrphans(const Term& term);
   void ReviewLoad();
 
@@ -54,6 +55,8 @@ class Steward {
   peer::v1::Member record_;
   WallClock::time_point load_told_{};
   bool held_ = true;
+  WallClock::time_point address_own_ = WallClock::now();  // When no other member last had it.
+  bool address_shared_ = false;
   std::map<std::string, WallClock::time_point> orphaned_;
 
   ThreadPool chores_{4};

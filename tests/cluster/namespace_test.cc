@@ -359,6 +359,19 @@ TEST_F(Namespace, ADaemonThatDoesNotFitIsRefusedAndToldWhy) {
   EXPECT_EQ(Must(member.client.ListDaemons()).daemons_size(), 1);
 }
 
+TEST_F(Namespace, TwoDaemonsWithOneAddressAreWarnedButNotOneThatFollowsItsOwnCrash) {
+  const Node& first = AddNode();
+  Node& crashed = AddNode();
+  Kill(crashed);
+  const Node& heir = AddNode({"--advertise", crashed.address});
+  const Node& twin = AddNode({"--advertise", first.address});
+  const std::string warning = "another daemon is known as " + first.address;
+  for (const Node* node : {&first, &twin}) {
+    Await([&] { return node->process.err().find(warning) != std::string::npos; });
+  }
+  EXPECT_THAT(heir.process.err(), ::testing::Not(HasSubstr("another daemon is known as")));
+}
+
 TEST_F(Namespace, ADaemonWaitsForEtcdAndKeepsAHangUpUntilItIsReady) {
   etcd_.Kill();
   Process daemon("posed", Flags());
