@@ -108,14 +108,21 @@ class DiskJournal final : public Journal, public std::enable_shared_from_this<Di
     return {};
   }
 
+  // After a takeover, any step may fail by what the next owner does to the files.
   Status Flush() {
+    Status written = WritePieces();
+    POSED_TRY(fence_.Check());
+    return written;
+  }
+
+  Status WritePieces() {
     for (; !unwritten_.empty(); unwritten_.pop_front()) {
       const Piece& piece = unwritten_.front();
       POSED_TRY(piece.begins_file ? BeginFile(piece.bytes)
                                   : file_->Append(piece.bytes, settings_.sync));
       tick_ = piece.tick;
     }
-    return fence_.Check();
+    return {};
   }
 
   Status BeginFile(std::string_view bytes) {

@@ -52,12 +52,15 @@ Status Fence::Check() const {
 
 Result<File> Fence::Publish(const fs::path& path, std::string_view bytes) const {
   POSED_TRY(Check());
-  return File::Publish(path, bytes, folder_);
+  Result<File> file = File::Publish(path, bytes, folder_);
+  if (!file) POSED_TRY(Check());
+  return file;
 }
 
 Status Fence::Remove(const fs::path& path) const {
-  POSED_TRY(RemoveAtOnce(path, folder_));
-  return Check();
+  Status removed = RemoveAtOnce(path, folder_);
+  POSED_TRY(Check());
+  return removed;
 }
 
 }  // namespace posed

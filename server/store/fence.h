@@ -26,6 +26,7 @@ class Fence {
   // If it passes, any later owner will read all that has been written so far.
   Status Check() const;
 
+  // If the folder goes while they work, they name the takeover and not the step that failed by it.
   Result<File> Publish(const std::filesystem::path& path, std::string_view bytes) const;
   Status Remove(const std::filesystem::path& path) const;
 

@@ -1,5 +1,9 @@
 // What a world does when its lease lapses, when its files are taken over, and when it is copied.
 
+#include <atomic>
+#include <future>
+#include <thread>
+
 #include "engine/record/checkpoint.h"
 #include "server/host/wait_for.h"
 #include "server/store/data_dir.h"
@@ -127,6 +131,36 @@ TEST(Fence, ItHoldsAgainstAnOwnerOfTheSameEpochInAnotherEtcd) {
   Daemonlet other(folder.path());
   other.TakeOver(5, /*nonce=*/1);
   EXPECT_TRUE(Fails(one.Spawn(2), ErrorCode::kUnavailable, "taken over"));
+}
+
+TEST(Fence, AWriteThatATakeoverCutsShortSaysSoAndDoesNotBlameTheDisk) {
+  const ScratchFolder folder;
+  const Daemonlet daemon(folder.path());
+  for (uint64_t epoch = 1; epoch < 40; epoch += 2) {
+    const Fence old(daemon.data->folder(), "w", {epoch, daemon.lease});
+    Must(old.Erect());
+    std::atomic<bool> writing = false;
+    auto failure = std::async(std::launch::async, [&] {
+      Result<File> file = old.Publish(folder.path() / "file", "x");
+      writing = true;
+      while (file) file = old.Publish(folder.path() / "file", "x");
+      return file;
+    });
+    while (!writing) std::this_thread::yield();
+    Must(Fence(daemon.data->folder(), "w", {epoch + 1, daemon.lease}).Erect());
+    ASSERT_TRUE(Fails(failure.get(), ErrorCode::kUnavailable, "taken over"));
+  }
+}
+
+TEST(Fence, AFormerOwnerNamesTheTakeoverWhateverBecameOfTheFiles) {
+  const ScratchFolder folder;
+  Daemonlet old(folder.path());
+  WorldSeed seed = Must(NewWorld({.name = "w", .stepped = true}));
+  seed.tenure = {5, old.lease};  // It has no fence, as after a takeover.
+  std::filesystem::create_directories(folder.path() / "worlds");
+  folder.Write("worlds/w", "in the way of its folder");
+  old.host = Must(old.worlds.Add(std::move(seed)));
+  EXPECT_TRUE(Fails(old.Spawn(1), ErrorCode::kUnavailable, "taken over"));
 }
 
 TEST(Fence, AClaimantWhoseLeaseHasLapsedLeavesTheOwnersFenceAlone) {
