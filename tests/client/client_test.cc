@@ -134,7 +134,7 @@ TEST(JointMatrix, ReadsColumnsAndNothingBeyondThem) {
 }
 
 TEST(Unreachable, NamesTheAddressAndHowToStartADaemon) {
-  const test::ClosedPort port;
+  const test::HeldPort port;
   const Client client(port.address());
   const std::string remedy = "posed --listen " + port.address();
   EXPECT_TRUE(Fails(client.ListWorlds(), ErrorCode::kUnavailable, "cannot reach", remedy));

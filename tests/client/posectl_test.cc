@@ -80,7 +80,7 @@ class Offline : public ::testing::Test {
   json Json(const std::string& line) const { return json::parse(Out(line + " --json")); }
 
   ScratchFolder folder;
-  ClosedPort closed;
+  HeldPort closed;
   std::string server = closed.address();
 };
 

@@ -230,7 +230,7 @@ TEST_F(Subscribing, ADaemonThatFallsSilentCountsAsLost) {
 
 TEST_F(Subscribing, WhatARetryCannotMendEndsIt) {
   EXPECT_TRUE(Fails(client_.Subscribe(Text("world: 'x'")).Next(), Code::kNotFound, "'x'"));
-  const ClosedPort port;
+  const HeldPort port;
   EXPECT_TRUE(Fails(client::Client(port.address()).Subscribe({}).Next(), Code::kUnavailable,
                     "cannot reach"));
 

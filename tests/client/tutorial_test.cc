@@ -63,7 +63,7 @@ Exit Shell(const std::string& command, const ScratchFolder& folder, const std::s
 TEST(Tutorial, PrintsWhatThePageShows) {
   POSED_NEEDS_CORPUS();
   const ScratchFolder folder;
-  const ClosedPort nobody;
+  const HeldPort nobody;
   std::optional<Daemon> daemon;
   std::string yaml;
   int failures = 0;

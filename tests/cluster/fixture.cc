@@ -1,10 +1,19 @@
 #include "tests/cluster/fixture.h"
 
+#include <algorithm>
 #include <csignal>
 
 #include <unistd.h>
 
 namespace posed::test {
+namespace {
+
+std::vector<std::string> ListeningOn(const HeldPort& port, std::vector<std::string> flags) {
+  flags.at(std::ranges::find(flags, "--listen") - flags.begin() + 1) = port.address();
+  return flags;
+}
+
+}  // namespace
 
 // etcd cannot say which port it took, so each test process has a loopback address of its own.
 EtcdServer::EtcdServer() {
@@ -45,6 +54,9 @@ std::string EtcdServer::Control(std::vector<std::string> arguments) const {
   Require(exit.code == 0, "etcdctl: {}", exit.err);
   return exit.out;
 }
+
+Node::Node(std::vector<std::string> flags)
+    : process("posed", ListeningOn(port, std::move(flags))), address(process.AwaitAddress()) {}
 
 ClusterTest::~ClusterTest() {
   for (Node& node : nodes_) {

@@ -34,9 +34,10 @@ class EtcdServer {
 };
 
 struct Node {
-  explicit Node(const std::vector<std::string>& flags)
-      : process("posed", flags), address(process.AwaitAddress()) {}
+  // It listens on `port`, in place of the address after --listen.
+  explicit Node(std::vector<std::string> flags);
 
+  const HeldPort port;
   Process process;
   const std::string address;
   const client::Client client{address};

@@ -27,17 +27,18 @@ class Victim {
  public:
   explicit Victim(std::vector<std::string> flags) : flags_(std::move(flags)) {
     Start();
-    address_ = process_->AwaitAddress();
+    process_->AwaitAddress();
   }
 
-  const std::string& address() const { return address_; }
+  const std::string& address() const { return port_.address(); }
   const std::filesystem::path& folder() const { return folder_.path(); }
   Process& process() { return *process_; }
 
   // With so little room, a world begins a new file every few dozen ticks and keeps only two.
   void Start(const std::string& room = "0.2") {
-    std::vector<std::string> flags = {"--listen",        address_, "--data-dir",           folder(),
-                                      "--recording-mib", room,     "--checkpoint-seconds", "0.25"};
+    std::vector<std::string> flags = {
+        "--listen",        address(), "--data-dir",           folder(),
+        "--recording-mib", room,      "--checkpoint-seconds", "0.25"};
     flags.insert(flags.end(), flags_.begin(), flags_.end());
     process_.emplace("posed", flags);
   }
@@ -51,7 +52,7 @@ class Victim {
  private:
   std::vector<std::string> flags_;
   ScratchFolder folder_;
-  std::string address_ = "127.0.0.1:0";
+  HeldPort port_;
   std::optional<Process> process_;
 };
 

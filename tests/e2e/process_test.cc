@@ -10,6 +10,9 @@
 #include <string>
 
 #include <gmock/gmock.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 namespace posed::test {
 namespace {
@@ -51,6 +54,19 @@ TEST(Signal, ReturnsOnceAKilledChildHasGoneAndKeepsItsExit) {
   EXPECT_EQ(ThreadStates(daemon), "");
   daemon.Signal(SIGSTOP);
   EXPECT_EQ(daemon.Wait().code, 128 + SIGKILL);
+}
+
+TEST(StoppedDaemon, KeepsItsPortForASuccessorThatNamesIt) {
+  Daemon daemon;
+  daemon.Stop();
+  const std::string& address = daemon.address();
+  const auto port = static_cast<uint16_t>(std::stoi(address.substr(address.find(':') + 1)));
+  const sockaddr_in place{
+      .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  const int stranger = socket(AF_INET, SOCK_STREAM, 0);
+  EXPECT_NE(bind(stranger, reinterpret_cast<const sockaddr*>(&place), sizeof place), 0);
+  close(stranger);
+  EXPECT_EQ(Process("posed", {"--listen", address}).AwaitAddress(), address);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 posed_library(test_support
-  SOURCES corpus.cc process.cc scratch_folder.cc
+  SOURCES corpus.cc held_port.cc process.cc scratch_folder.cc
   PUBLIC posed::core
   PRIVATE GTest::gtest)
 

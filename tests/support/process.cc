@@ -108,7 +108,7 @@ Exit Posectl(const std::vector<std::string>& arguments) {
 }
 
 Daemon::Daemon(std::vector<std::string> arguments)
-    : process_("posed", Prepend(std::move(arguments), "--listen", "127.0.0.1:0")),
+    : process_("posed", Prepend(std::move(arguments), "--listen", port_.address())),
       address_(process_.AwaitAddress()) {}
 
 Daemon::~Daemon() {

@@ -9,6 +9,7 @@
 
 #include <sys/types.h>
 
+#include "tests/support/held_port.h"
 #include "tests/support/scratch_folder.h"
 
 namespace posed::test {
@@ -51,7 +52,7 @@ class Process {
 
 Exit Posectl(const std::vector<std::string>& arguments);
 
-// A daemon on a free loopback port, ready for calls.
+// A daemon that is ready for calls, on a loopback port that stays its own after it has stopped.
 class Daemon {
  public:
   explicit Daemon(std::vector<std::string> arguments = {});
@@ -69,6 +70,7 @@ class Daemon {
   Exit Stop();
 
  private:
+  HeldPort port_;
   Process process_;
   std::string address_;
 };
