@@ -6,14 +6,6 @@
 #include <unistd.h>
 
 namespace posed::test {
-namespace {
-
-std::vector<std::string> ListeningOn(const HeldPort& port, std::vector<std::string> flags) {
-  flags.at(std::ranges::find(flags, "--listen") - flags.begin() + 1) = port.address();
-  return flags;
-}
-
-}  // namespace
 
 // etcd cannot say which port it took, so each test process has a loopback address of its own.
 EtcdServer::EtcdServer() {
@@ -56,7 +48,8 @@ std::string EtcdServer::Control(std::vector<std::string> arguments) const {
 }
 
 Node::Node(std::vector<std::string> flags)
-    : process("posed", ListeningOn(port, std::move(flags))), address(process.AwaitAddress()) {}
+    : process("posed", Prepend(std::move(flags), "--listen", port.address())),
+      address(process.AwaitAddress()) {}
 
 ClusterTest::~ClusterTest() {
   for (Node& node : nodes_) {
@@ -76,8 +69,8 @@ ClusterTest::~ClusterTest() {
 }
 
 std::vector<std::string> ClusterTest::Flags(std::vector<std::string> more) const {
-  more.insert(more.end(), {"--listen", "127.0.0.1:0", "--etcd", etcd_address_, "--lease-seconds",
-                           std::to_string(kLease.count())});
+  more.insert(more.end(),
+              {"--etcd", etcd_address_, "--lease-seconds", std::to_string(kLease.count())});
   if (stored_) more.insert(more.end(), {"--data-dir", data_.path()});
   return more;
 }

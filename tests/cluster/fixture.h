@@ -34,7 +34,6 @@ class EtcdServer {
 };
 
 struct Node {
-  // It listens on `port`, in place of the address after --listen.
   explicit Node(std::vector<std::string> flags);
 
   const HeldPort port;

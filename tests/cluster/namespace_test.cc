@@ -204,7 +204,8 @@ TEST_F(Namespace, AFolderGoesFromOneDaemonToAClusterThroughALostEtcdAndBack) {
     CreateDot(client);
     Must(client.CreateWorld(Text("name: 'w' stepped: true")));
     Must(client.Apply("w", SpawnDot(1)));
-    EXPECT_THAT(Process("posed", Flags()).Wait().err, HasSubstr("another daemon is using"));
+    EXPECT_THAT(Process("posed", Flags({"--listen", "127.0.0.1:0"})).Wait().err,
+                HasSubstr("another daemon is using"));
   }
   AddNodes(2);
   const auto spawn_once_there = [&](uint64_t actor) {
@@ -374,7 +375,7 @@ TEST_F(Namespace, TwoDaemonsWithOneAddressAreWarnedButNotOneThatFollowsItsOwnCra
 
 TEST_F(Namespace, ADaemonWaitsForEtcdAndKeepsAHangUpUntilItIsReady) {
   etcd_.Kill();
-  Process daemon("posed", Flags());
+  Process daemon("posed", Flags({"--listen", "127.0.0.1:0"}));
   Await([&] { return daemon.err().find("kernels") != std::string::npos; });
   daemon.Signal(SIGHUP);
   etcd_.Start();

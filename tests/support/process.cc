@@ -24,12 +24,6 @@ std::string Locate(std::string_view program) {
          program;
 }
 
-std::vector<std::string> Prepend(std::vector<std::string> arguments, const std::string& flag,
-                                 const std::string& value) {
-  arguments.insert(arguments.begin(), {flag, value});
-  return arguments;
-}
-
 }  // namespace
 
 Process::Process(std::string_view program, const std::vector<std::string>& arguments) {
@@ -103,13 +97,20 @@ std::string Process::AwaitAddress() {
   }
 }
 
+std::vector<std::string> Prepend(std::vector<std::string> arguments, const std::string& flag,
+                                 const std::string& value) {
+  arguments.insert(arguments.begin(), {flag, value});
+  return arguments;
+}
+
 Exit Posectl(const std::vector<std::string>& arguments) {
   return Process("posectl", arguments).Wait();
 }
 
 Daemon::Daemon(std::vector<std::string> arguments)
-    : process_("posed", Prepend(std::move(arguments), "--listen", port_.address())),
-      address_(process_.AwaitAddress()) {}
+    : process_("posed", Prepend(std::move(arguments), "--listen", address())) {
+  process_.AwaitAddress();
+}
 
 Daemon::~Daemon() {
   try {
@@ -121,7 +122,7 @@ Daemon::~Daemon() {
 }
 
 Exit Daemon::Posectl(std::vector<std::string> arguments) const {
-  return test::Posectl(Prepend(std::move(arguments), "--server", address_));
+  return test::Posectl(Prepend(std::move(arguments), "--server", address()));
 }
 
 Exit Daemon::Stop() {

@@ -50,6 +50,9 @@ class Process {
   int code_ = -1;  // Negative while it runs.
 };
 
+std::vector<std::string> Prepend(std::vector<std::string> arguments, const std::string& flag,
+                                 const std::string& value);
+
 Exit Posectl(const std::vector<std::string>& arguments);
 
 // A daemon that is ready for calls, on a loopback port that stays its own after it has stopped.
@@ -60,7 +63,7 @@ class Daemon {
   // Stops it cleanly, and fails the test unless it exits 0: that is where sanitizers report.
   ~Daemon();
 
-  const std::string& address() const { return address_; }
+  const std::string& address() const { return port_.address(); }
   Process& process() { return process_; }
 
   // posectl, aimed at this daemon.
@@ -72,7 +75,6 @@ class Daemon {
  private:
   HeldPort port_;
   Process process_;
-  std::string address_;
 };
 
 }  // namespace posed::test
